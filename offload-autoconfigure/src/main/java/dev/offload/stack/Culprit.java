@@ -1,0 +1,95 @@
+package dev.offload.stack;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The innermost application method on one stack. */
+public final class Culprit {
+
+    /** The name and the location where no frame is the application's. */
+    public static final String UNKNOWN = "unknown";
+
+    private static final int TOP_FRAMES = 8;
+    private static final int MAX_LINES = 40;
+
+    private final List<StackTraceElement> frames;
+    private final Predicate<StackTraceElement> application;
+    private final @Nullable StackTraceElement frame;
+
+    Culprit(List<StackTraceElement> frames, Predicate<StackTraceElement> application) {
+        this.frames = frames;
+        this.application = application;
+        this.frame = frames.stream().filter(application).findFirst().orElse(null);
+    }
+
+    public boolean isKnown() {
+        return frame != null;
+    }
+
+    /** {@code OrderController#place}. */
+    public String name() {
+        return frame == null ? UNKNOWN : MethodNames.of(frame.getClassName(), frame.getMethodName());
+    }
+
+    /** {@code OrderController.java:41}, or as much of it as the class was compiled with. */
+    public String location() {
+        if (frame == null || frame.getFileName() == null) {
+            return UNKNOWN;
+        }
+        return frame.getFileName() + (frame.getLineNumber() > 0 ? ":" + frame.getLineNumber() : "");
+    }
+
+    /**
+     * At most 40 lines: the blocking call, then each application frame with its two neighbours. A frame reads
+     * {@code at com.example.Type.method(Type.java:41)}, and a gap {@code ... 12 more}.
+     */
+    public List<String> stack() {
+        List<String> lines = new ArrayList<>();
+        int start = blockingCall();
+        int top = start + (isKnown() ? TOP_FRAMES : MAX_LINES);
+        int next = start;
+        for (int i = start; i < frames.size() && lines.size() < MAX_LINES - 1; i++) {
+            if (i < top || isApplication(i - 1) || isApplication(i) || isApplication(i + 1)) {
+                if (i > next) {
+                    lines.add("... " + (i - next) + " more");
+                }
+                lines.add("at " + withoutModule(frames.get(i)));
+                next = i + 1;
+            }
+        }
+        return List.copyOf(lines);
+    }
+
+    /** {@link #stack()} for the end of a log message: each line follows a line break and a tab. */
+    public String stackText() {
+        return String.join("", stack().stream().map(line -> "\n\t" + line).toList());
+    }
+
+    /** {@code OrderController#place (OrderController.java:41)}. */
+    @Override
+    public String toString() {
+        return isKnown() ? name() + " (" + location() + ")" : "library code";
+    }
+
+    /** A stack that was taken in BlockHound's callback has that machinery above the call. */
+    private int blockingCall() {
+        int start = 0;
+        for (int i = 0; i < frames.size(); i++) {
+            if (frames.get(i).getClassName().startsWith("reactor.blockhound.")) {
+                start = i + 1;
+            }
+        }
+        return start;
+    }
+
+    private boolean isApplication(int index) {
+        return index >= 0 && index < frames.size() && application.test(frames.get(index));
+    }
+
+    private static StackTraceElement withoutModule(StackTraceElement frame) {
+        return new StackTraceElement(
+                frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
+    }
+}
