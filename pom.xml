@@ -21,6 +21,7 @@
   <modules>
     <module>offload-autoconfigure</module>
     <module>offload-starter</module>
+    <module>sample-app</module>
   </modules>
 
   <properties>
@@ -110,6 +111,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- mvn -q -Pdemo -Dquick: builds the library and runs the sample, which binds itself to this phase. -->
+      <id>demo</id>
+      <build>
+        <defaultGoal>process-classes</defaultGoal>
+      </build>
+    </profile>
     <profile>
       <!-- The formatter, the linter and the null checker. -Dquick leaves them out. -->
       <id>checks</id>
