@@ -1,0 +1,37 @@
+package dev.offload.autoconfigure;
+
+import dev.offload.autoconfigure.OffloadProperties.Blockhound;
+import dev.offload.autoconfigure.OffloadProperties.Mode;
+import dev.offload.blockhound.BlockingCallDetector;
+import dev.offload.blockhound.Settings;
+import dev.offload.metrics.BlockHoundMeters;
+import dev.offload.stack.Culprits;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Lazy;
+
+/** BlockHound. There are no conditions here, as Spring AOT would freeze them: the detector decides when it starts. */
+@AutoConfiguration
+@EnableConfigurationProperties(OffloadProperties.class)
+public final class BlockHoundAutoConfiguration {
+
+    @Bean
+    @Lazy(false)
+    BlockingCallDetector offloadBlockingCallDetector(
+            OffloadProperties properties, ApplicationContext context, Culprits culprits) {
+        Blockhound blockhound = properties.getBlockhound();
+        Settings settings = new Settings(
+                blockhound.getEnabled(),
+                blockhound.getProfiles(),
+                blockhound.getMode() == Mode.FAIL,
+                blockhound.getAllow());
+        return new BlockingCallDetector(settings, context, culprits);
+    }
+
+    @Bean
+    BlockHoundMeters offloadBlockHoundMeters(BlockingCallDetector detector) {
+        return new BlockHoundMeters(detector);
+    }
+}

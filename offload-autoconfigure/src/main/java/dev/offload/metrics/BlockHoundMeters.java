@@ -1,0 +1,23 @@
+package dev.offload.metrics;
+
+import dev.offload.blockhound.BlockingCallDetector;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+
+/** Counts BlockHound's findings. The detector's limit on distinct findings bounds the tags. */
+public final class BlockHoundMeters implements MeterBinder {
+
+    private final BlockingCallDetector detector;
+
+    public BlockHoundMeters(BlockingCallDetector detector) {
+        this.detector = detector;
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        detector.subscribe((call, culprit, times) -> OffloadMeter.BLOCKHOUND_FINDINGS
+                .counter(call, culprit)
+                .register(registry)
+                .increment((double) times));
+    }
+}
