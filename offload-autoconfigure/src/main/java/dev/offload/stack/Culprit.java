@@ -41,6 +41,26 @@ public final class Culprit {
         return frame.getFileName() + (frame.getLineNumber() > 0 ? ":" + frame.getLineNumber() : "");
     }
 
+    /** Whether the culprit is the code that runs, and not only something that set a chain of operators going. */
+    public boolean isDirect() {
+        return frame != null && frames.indexOf(frame) < innermostOperator();
+    }
+
+    /**
+     * The method that an operator called, which stays the same while the work moves between helper methods: the
+     * outermost of the application's if {@link #isDirect()}, else a library's. Empty if an operator is on top.
+     */
+    public String entry() {
+        boolean direct = isDirect();
+        for (int i = innermostOperator() - 1; i >= 0; i--) {
+            if (direct ? isApplication(i) : !Libraries.isGenerated(frames.get(i).getClassName())) {
+                return MethodNames.of(
+                        frames.get(i).getClassName(), frames.get(i).getMethodName());
+            }
+        }
+        return "";
+    }
+
     /**
      * At most 40 lines: the blocking call, then each application frame with its two neighbours. A frame reads
      * {@code at com.example.Type.method(Type.java:41)}, and a gap {@code ... 12 more}.
@@ -82,6 +102,14 @@ public final class Culprit {
             }
         }
         return start;
+    }
+
+    private int innermostOperator() {
+        int index = 0;
+        while (index < frames.size() && !Libraries.isOperator(frames.get(index).getClassName())) {
+            index++;
+        }
+        return index;
     }
 
     private boolean isApplication(int index) {

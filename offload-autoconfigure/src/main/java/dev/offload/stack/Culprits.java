@@ -46,7 +46,7 @@ public final class Culprits {
         for (StackTraceElement frame : frames) {
             if (isUnfamiliar(frame)) {
                 entry = frame.getClassName();
-            } else if (entry != null && frame.getClassName().startsWith("reactor.core.")) {
+            } else if (entry != null && Libraries.isOperator(frame.getClassName())) {
                 break;
             }
         }

@@ -35,6 +35,11 @@ final class Libraries {
         return 0;
     }
 
+    /** The machinery that calls one piece of work after another. */
+    static boolean isOperator(String type) {
+        return type.startsWith("reactor.core.") || type.startsWith("io.netty.channel.");
+    }
+
     /** Proxies and the like, which take the package of the class that they stand for. */
     static boolean isGenerated(String type) {
         return GENERATED.stream().anyMatch(type::contains);

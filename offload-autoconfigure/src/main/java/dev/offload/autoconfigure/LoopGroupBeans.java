@@ -1,0 +1,19 @@
+package dev.offload.autoconfigure;
+
+import dev.offload.watchdog.NettyLoops;
+import dev.offload.watchdog.Watchdog;
+import io.netty.channel.EventLoopGroup;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+
+/** Shows the watchdog each {@link EventLoopGroup} bean as it is created, so that a lazy one stays lazy. */
+record LoopGroupBeans(ObjectProvider<Watchdog> watchdog) implements BeanPostProcessor {
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String beanName) {
+        if (bean instanceof EventLoopGroup group) {
+            watchdog.getObject().watch(new NettyLoops(group));
+        }
+        return bean;
+    }
+}

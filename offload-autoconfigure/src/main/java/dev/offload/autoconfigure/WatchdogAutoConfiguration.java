@@ -1,0 +1,56 @@
+package dev.offload.autoconfigure;
+
+import dev.offload.metrics.WatchdogMeters;
+import dev.offload.stack.Culprits;
+import dev.offload.watchdog.Watchdog;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** The watchdog, its meters, and the places where it learns of loops. The bean exists even when it is turned off. */
+@AutoConfiguration
+@EnableConfigurationProperties(OffloadProperties.class)
+@Import(ServerLoopsConfiguration.class)
+public final class WatchdogAutoConfiguration {
+
+    @Bean
+    Watchdog offloadWatchdog(OffloadProperties properties, Culprits culprits) {
+        OffloadProperties.Watchdog settings = properties.getWatchdog();
+        return new Watchdog(settings.isEnabled(), settings.getThreshold(), culprits);
+    }
+
+    @Bean
+    WatchdogLifecycle offloadWatchdogLifecycle(Watchdog watchdog) {
+        return new WatchdogLifecycle(watchdog);
+    }
+
+    @Bean
+    WatchdogMeters offloadWatchdogMeters(Watchdog watchdog) {
+        return new WatchdogMeters(watchdog);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "io.netty.channel.EventLoopGroup")
+    static class DeclaredLoops {
+
+        @Bean
+        static LoopGroupBeans offloadLoopGroupBeans(ObjectProvider<Watchdog> watchdog) {
+            return new LoopGroupBeans(watchdog);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(
+            name = {"org.springframework.web.reactive.function.client.WebClient", "reactor.netty.Connection"})
+    static class ClientLoops {
+
+        @Bean
+        static WebClientLoops offloadWebClientLoops(ObjectProvider<Watchdog> watchdog) {
+            return new WebClientLoops(watchdog);
+        }
+    }
+}

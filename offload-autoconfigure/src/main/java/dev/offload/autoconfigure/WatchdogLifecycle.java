@@ -1,0 +1,23 @@
+package dev.offload.autoconfigure;
+
+import dev.offload.watchdog.Watchdog;
+import org.springframework.context.SmartLifecycle;
+
+/** In the default phase, the watchdog starts after the server and stops before anything is taken down. */
+record WatchdogLifecycle(Watchdog watchdog) implements SmartLifecycle {
+
+    @Override
+    public void start() {
+        watchdog.start();
+    }
+
+    @Override
+    public void stop() {
+        watchdog.stop();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return watchdog.isRunning();
+    }
+}

@@ -1,0 +1,43 @@
+package dev.offload.autoconfigure;
+
+import dev.offload.watchdog.NettyLoops;
+import dev.offload.watchdog.Watchdog;
+import java.util.function.Consumer;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.netty.Connection;
+
+/**
+ * Learns a client's loops from its calls. The application can replace the connector at any time after the builder is
+ * handed out, so the call is the only place where they show.
+ */
+record WebClientLoops(ObjectProvider<Watchdog> watchdog) implements BeanPostProcessor {
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String beanName) {
+        if (bean instanceof WebClient.Builder builder && isObservable(bean)) {
+            observe(builder);
+        } else if (bean instanceof WebClient client && isObservable(bean)) {
+            return observe(client.mutate()).build();
+        }
+        return bean;
+    }
+
+    /** A mock or the application's own implementation is left as it is. */
+    private boolean isObservable(Object bean) {
+        return bean.getClass().getName().startsWith(WebClient.class.getPackageName() + ".DefaultWebClient")
+                && watchdog.getObject().isEnabled();
+    }
+
+    private WebClient.Builder observe(WebClient.Builder builder) {
+        Watchdog target = watchdog.getObject();
+        Consumer<ClientHttpRequest> learn = request -> {
+            if (request.getNativeRequest() instanceof Connection connection) {
+                target.watch(NettyLoops.of(connection.channel()));
+            }
+        };
+        return builder.defaultRequest(call -> call.httpRequest(learn));
+    }
+}
