@@ -21,15 +21,21 @@ final class Agent {
     /** An integration may replace {@code callback} with its own. */
     static void install(Consumer<BlockingMethod> callback, Collection<BlockHoundIntegration> integrations)
             throws UnavailableException {
-        Instrumentation instrumentation = keepingThreadsUndecided(attach());
-        BlockHound.builder()
-                .blockingMethodCallback(callback)
-                .loadIntegrations(integrations.toArray(BlockHoundIntegration[]::new))
-                // A second install() returns without a sign. This way it shows up as a call: see isInstall.
-                .markAsBlocking(BUILDER, "install", "()V")
-                .addDynamicThreadPredicate(thread -> true)
-                .with(instrumentation)
-                .install();
+        Instrumentation instrumentation = attach();
+        ParameterNames parameterNames = new ParameterNames();
+        instrumentation.addTransformer(parameterNames, true);
+        try {
+            BlockHound.builder()
+                    .blockingMethodCallback(callback)
+                    .loadIntegrations(integrations.toArray(BlockHoundIntegration[]::new))
+                    // A second install() returns without a sign. This way it shows up as a call: see isInstall.
+                    .markAsBlocking(BUILDER, "install", "()V")
+                    .addDynamicThreadPredicate(thread -> true)
+                    .with(keepingThreadsUndecided(instrumentation))
+                    .install();
+        } finally {
+            instrumentation.removeTransformer(parameterNames);
+        }
     }
 
     static boolean isInstall(Object[] call) {

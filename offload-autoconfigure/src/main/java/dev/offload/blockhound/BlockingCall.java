@@ -48,6 +48,11 @@ record BlockingCall(String thread, List<StackTraceElement> frames, int entry) {
         return frames.get(Math.min(entry + 1, frames.size() - 1));
     }
 
+    @Override
+    public String toString() {
+        return "Blocking call " + name() + " on " + thread;
+    }
+
     static String nameOf(StackTraceElement frame) {
         return MethodNames.of(frame.getClassName(), frame.getMethodName());
     }

@@ -35,22 +35,16 @@ final class Dispatcher {
             return;
         }
         BUSY.set(true);
-        BlockingOperationError error = null;
+        RuntimeException failure;
         try {
-            if (!receivers.isEmpty()) {
-                BlockingCall call = BlockingCall.current();
-                if (deliver(call)) {
-                    error = new BlockingOperationError(
-                            new BlockingMethod((String) method[0], (String) method[1], (Integer) method[2]));
-                    error.setStackTrace(call.frames().toArray(StackTraceElement[]::new));
-                }
-            }
+            BlockingCall call = BlockingCall.current();
+            failure = deliver(call) ? failure(method, call) : null;
         } finally {
             BUSY.set(false);
         }
         theirs.accept(method);
-        if (error != null) {
-            throw error;
+        if (failure != null) {
+            throw failure;
         }
     }
 
@@ -66,5 +60,16 @@ final class Dispatcher {
             }
         }
         return fail;
+    }
+
+    /** Not BlockHound's error itself: Mono.fromCallable catches only exceptions, and its request would hang. */
+    private static RuntimeException failure(Object[] method, BlockingCall call) {
+        Error cause = new BlockingOperationError(
+                new BlockingMethod((String) method[0], (String) method[1], (Integer) method[2]));
+        RuntimeException failure = new IllegalStateException(call + ", and offload.blockhound.mode is fail", cause);
+        StackTraceElement[] stack = call.frames().toArray(StackTraceElement[]::new);
+        cause.setStackTrace(stack);
+        failure.setStackTrace(stack);
+        return failure;
     }
 }

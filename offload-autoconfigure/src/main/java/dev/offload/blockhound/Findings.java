@@ -58,7 +58,7 @@ final class Findings {
     }
 
     private static String warning(BlockingCall call, Culprit culprit, StackTraceElement site) {
-        return "Blocking call " + call.name() + " on " + call.thread() + " in " + culprit + ".\n"
+        return call + " in " + culprit + ".\n"
                 + "All other work on this thread waits for it. Annotate the handler with @Blocking, or wrap the call"
                 + " in Offload.call. If it is harmless, add " + AllowEntry.of(site) + " to offload.blockhound.allow."
                 + culprit.stackText();

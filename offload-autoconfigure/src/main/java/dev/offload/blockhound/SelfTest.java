@@ -37,8 +37,8 @@ final class SelfTest extends Thread implements NonBlocking {
     public void run() {
         try {
             Thread.sleep(1);
-        } catch (BlockingOperationError e) {
-            detected.complete(true);
+        } catch (IllegalStateException e) {
+            detected.complete(e.getCause() instanceof BlockingOperationError);
         } catch (InterruptedException e) {
             interrupt();
         } finally {

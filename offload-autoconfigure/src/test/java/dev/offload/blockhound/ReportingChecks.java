@@ -1,0 +1,116 @@
+package dev.offload.blockhound;
+
+import static dev.offload.blockhound.Checks.check;
+import static dev.offload.blockhound.Checks.dev;
+import static dev.offload.blockhound.Checks.findings;
+import static dev.offload.blockhound.Checks.log;
+import static dev.offload.blockhound.Checks.report;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
+import dev.offload.metrics.BlockHoundMeters;
+import dev.offload.support.App;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
+
+/** What becomes of a finding in report mode. */
+final class ReportingChecks {
+
+    private ReportingChecks() {}
+
+    static void run() {
+        try (App app = dev().start()) {
+            check("a finding is logged once with its fix, and counted each time", () -> {
+                for (int i = 0; i < 20; i++) {
+                    assertThat(app.get("/loop/sleep").statusCode()).isEqualTo(200);
+                }
+                await().untilAsserted(
+                                () -> assertThat(app.get("/actuator/prometheus").body())
+                                        .contains(
+                                                "offload_blockhound_findings_total{call=\"Thread#sleep\",culprit=\"Calls#sleep\"} 20"));
+                assertThat(log())
+                        .containsOnlyOnce("Blocking call")
+                        .containsPattern("Blocking call Thread#sleep on reactor-http-\\S+ in Calls#sleep"
+                                + " \\(Calls.java:\\d+\\)")
+                        .contains("@Blocking", "add com.example.hound.Calls#sleep to offload.blockhound.allow")
+                        .containsPattern("allow.\n\tat java.lang.Thread.sleep")
+                        .contains("\tat com.example.hound.Handlers.onLoop")
+                        .doesNotContain("io.netty.channel");
+                assertThat(report(app).findings()).singleElement().satisfies(finding -> {
+                    assertThat(finding.count()).isEqualTo(20);
+                    assertThat(finding.location()).matches("Calls.java:\\d+");
+                    assertThat(finding.stack()).anyMatch(line -> line.contains("Calls.sleep"));
+                });
+            });
+            check("a registry that is bound late gets the whole count", () -> {
+                SimpleMeterRegistry late = new SimpleMeterRegistry();
+                app.bean(BlockHoundMeters.class).bindTo(late);
+                await().ignoreExceptions()
+                        .until(() -> late.get("offload.blockhound.findings")
+                                        .counter()
+                                        .count()
+                                == 20);
+            });
+            check("a lambda on a parallel thread is named after its method", () -> {
+                assertThat(app.get("/delayed").body()).startsWith("parallel-");
+                assertThat(findings(app)).contains("LockSupport#parkNanos in Handlers#delayed");
+            });
+            check("a call through a method reference keeps its own name", () -> {
+                app.get("/loop/joinByReference");
+                assertThat(findings(app)).contains("CompletableFuture#join in Calls#joinByReference");
+            });
+            check("the built-in allowances hide none of the application's own blocking", () -> {
+                app.get("/lazy-bean");
+                app.get("/loop/staticInitialiser");
+                app.get("/loop/strongRandom");
+                assertThat(findings(app))
+                        .contains(
+                                "Thread#sleep in SlowBean#<init>",
+                                "LockSupport#parkNanos in Constants#<clinit>",
+                                "SecureRandom#nextBytes in Calls#strongRandom");
+            });
+            check("a log appender that hangs holds up no request", () -> hangingAppender(app));
+        }
+        check("an allowed method covers the calls and the lambdas inside it, and nothing else", () -> {
+            String allow = "com.example.hound.Handlers#onLoop, com.example.hound.Handlers#delayed,"
+                    + " com.example.hound.Handlers.SlowBean#<init>";
+            try (App app = dev().properties("offload.blockhound.allow=" + allow).start()) {
+                app.get("/loop/sleep");
+                app.get("/delayed");
+                app.get("/lazy-bean");
+                app.get("/swallowed");
+                assertThat(findings(app)).containsExactly("Thread#sleep in Handlers#swallowed");
+            }
+        });
+    }
+
+    private static void hangingAppender(App app) {
+        CompletableFuture<Void> entered = new CompletableFuture<>();
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        AppenderBase<ILoggingEvent> appender = new AppenderBase<>() {
+            @Override
+            protected void append(ILoggingEvent event) {
+                if (event.getMessage().contains("Calls#fileStream")) {
+                    entered.complete(null);
+                    release.join();
+                }
+            }
+        };
+        appender.start();
+        Logger logger = (Logger) LoggerFactory.getLogger("dev.offload.blockhound");
+        logger.addAppender(appender);
+        try {
+            assertThat(app.get("/loop/fileStream").statusCode()).isEqualTo(200);
+            await().until(entered::isDone);
+            assertThat(app.get("/loop/futureGet").statusCode()).isEqualTo(200);
+            assertThat(findings(app)).contains("FutureTask#get in Calls#futureGet");
+        } finally {
+            release.complete(null);
+            logger.detachAppender(appender);
+        }
+    }
+}
