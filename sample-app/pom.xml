@@ -66,7 +66,7 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
           <execution>
-            <!-- Two helpers come from the library's tests as source. A test jar would have to be built for the demo too. -->
+            <!-- These helpers come from the library's tests as source. A test jar would have to be built for the demo too. -->
             <id>default-testCompile</id>
             <configuration>
               <compileSourceRoots>
@@ -76,6 +76,7 @@
               <testIncludes>
                 <include>dev/offload/sample/**/*.java</include>
                 <include>dev/offload/support/App.java</include>
+                <include>dev/offload/support/Fork.java</include>
                 <include>dev/offload/support/Programs.java</include>
               </testIncludes>
             </configuration>
