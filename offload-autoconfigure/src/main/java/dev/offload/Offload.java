@@ -37,7 +37,8 @@ public interface Offload {
 
     /**
      * Returns an executor, for {@code CompletableFuture} and the like. A task gets the context of the thread that
-     * submits it, unless that is an event loop, whose thread-locals may be another request's. {@code execute} throws
+     * submits it. From an event loop, whose thread-locals may be another request's, it gets only what
+     * {@code spring.reactor.context-propagation=auto} keeps there. {@code execute} throws
      * {@link OffloadRejectedException} if the scheduler has no room; a task that it accepts is not dropped.
      */
     Executor executor();

@@ -1,11 +1,14 @@
 package dev.offload;
 
 import java.util.concurrent.RejectedExecutionException;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.ResponseStatus;
 
 /**
  * A scheduler refused a call. Over HTTP it becomes a 503 unless the application handles it, with {@code Retry-After}
  * if the request's handler never started.
  */
+@ResponseStatus(code = HttpStatus.SERVICE_UNAVAILABLE, reason = "Service Unavailable")
 public final class OffloadRejectedException extends RejectedExecutionException {
 
     private static final long serialVersionUID = 1L;

@@ -1,0 +1,81 @@
+package dev.offload.autoconfigure;
+
+import dev.offload.Offload;
+import dev.offload.autoconfigure.OffloadProperties.Threads;
+import dev.offload.context.ContextCapture;
+import dev.offload.context.ThreadRequestId;
+import dev.offload.hop.Hops;
+import dev.offload.metrics.SchedulerMeters;
+import dev.offload.scheduler.PoolSettings;
+import dev.offload.scheduler.Pools;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.boot.autoconfigure.context.LifecycleProperties;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
+
+/** The schedulers and the {@link Offload} bean. */
+@AutoConfiguration
+@EnableConfigurationProperties(OffloadProperties.class)
+public final class SchedulersAutoConfiguration {
+
+    @Bean
+    @Lazy(false)
+    Pools offloadPools(OffloadProperties properties, Environment environment) {
+        boolean bootsAreVirtual = Runtime.version().feature() >= 21
+                && environment.getProperty("spring.threads.virtual.enabled", Boolean.class, false);
+        Map<String, PoolSettings> byKey = new LinkedHashMap<>();
+        byKey.put(Pools.DEFAULT, settings(Pools.DEFAULT, new OffloadProperties.Scheduler(), bootsAreVirtual));
+        // The binder gives "my-db" and an environment variable's "mydb" an entry each, with the same values.
+        properties.getSchedulers().forEach((name, scheduler) -> {
+            String key = Pools.key(name);
+            PoolSettings other = byKey.get(key);
+            boolean keepName = other != null && (key.equals(Pools.DEFAULT) || name.equals(key));
+            byKey.put(key, settings(other != null && keepName ? other.name() : name, scheduler, bootsAreVirtual));
+        });
+        return new Pools(byKey.values());
+    }
+
+    private static PoolSettings settings(String name, OffloadProperties.Scheduler scheduler, boolean virtualByDefault) {
+        return new PoolSettings(
+                name,
+                scheduler.getMaxConcurrency(),
+                scheduler.getQueueCapacity(),
+                scheduler.getMaxQueueWait(),
+                scheduler.getThreads() == null ? virtualByDefault : scheduler.getThreads() == Threads.VIRTUAL,
+                scheduler.isInterruptOnCancel());
+    }
+
+    @Bean
+    SchedulersLifecycle offloadSchedulersLifecycle(Pools pools, Environment environment) {
+        Duration timeout = Binder.get(environment)
+                .bindOrCreate("spring.lifecycle", LifecycleProperties.class)
+                .getTimeoutPerShutdownPhase();
+        return new SchedulersLifecycle(pools, timeout);
+    }
+
+    @Bean
+    Hops offloadHops(Pools pools, OffloadProperties properties, ObjectProvider<ThreadRequestId> servletRequests) {
+        ThreadRequestId requestId = servletRequests.getIfAvailable(() -> () -> null);
+        return new Hops(pools, new ContextCapture(properties.getContext().getMdcKeys(), requestId));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Offload offload(Hops hops) {
+        return hops.offload(Pools.DEFAULT);
+    }
+
+    @Bean
+    SchedulerMeters offloadSchedulerMeters(Pools pools) {
+        return new SchedulerMeters(pools);
+    }
+}

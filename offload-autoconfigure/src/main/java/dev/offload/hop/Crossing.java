@@ -1,0 +1,357 @@
+package dev.offload.hop;
+
+import dev.offload.OffloadRejectedException;
+import dev.offload.scheduler.Task;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
+
+/**
+ * One subscription whose source is created, subscribed to, asked for more and cancelled on a call's scheduler. Signals
+ * go to the subscriber from wherever the source sends them.
+ *
+ * <p>Demand and cancellation from other threads wait for the source's next element, or for the end of its turn, so that
+ * a resource is not closed under a read. A source that holds its thread and sends nothing may be waiting for exactly
+ * those, as a loop in {@code Flux.create} does; after a moment they reach it from a second thread.
+ */
+final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<OffloadRejectedException> {
+
+    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private final Call call;
+    private final Function<Call, ? extends Publisher<? extends T>> source;
+    private final boolean single;
+    private final Outlet<T> outlet;
+    private Context context;
+    private @Nullable Task admission;
+
+    // Guarded by this.
+    private @Nullable Subscription upstream;
+    private long demand;
+    private boolean unbounded;
+    private int turns = 1;
+    private boolean timing;
+    private boolean open;
+    private boolean started;
+
+    /** The source has ended, or has been told to. */
+    private boolean over;
+
+    private volatile boolean pending;
+    private volatile boolean cancelled;
+    private volatile boolean answered;
+
+    Crossing(
+            Call call,
+            CoreSubscriber<? super T> subscriber,
+            Function<Call, ? extends Publisher<? extends T>> source,
+            boolean single) {
+        this.call = call;
+        this.source = source;
+        this.single = single;
+        this.outlet = new Outlet<>(subscriber);
+        this.context = subscriber.currentContext();
+    }
+
+    /** Asks the scheduler to admit the call. */
+    void admit(@Nullable Task parent) {
+        context = call.context.values().put(Call.class, call);
+        call.main = this;
+        Turn turn = new Turn(Task.Kind.CALL, parent, true);
+        admission = turn;
+        outlet.subscribe(this);
+        try {
+            call.pool.submit(turn);
+        } catch (OffloadRejectedException rejection) {
+            abort(rejection);
+        }
+    }
+
+    /** Goes on with a call that was admitted before. */
+    void resume() {
+        if (Call.of(context) != call) {
+            context = call.context.values().putAll(context.readOnly()).put(Call.class, call);
+        }
+        Crossing<?> main = call.main;
+        if (main == null || main.answered) {
+            call.main = this;
+        }
+        outlet.subscribe(this);
+        if (Call.current() == call) {
+            takeTurn(true);
+        } else {
+            call.pool.submit(new Turn(Task.Kind.CONTINUATION, call.latest, true));
+        }
+    }
+
+    private void takeTurn(boolean first) {
+        try {
+            if (first && begin()) {
+                source.apply(call).subscribe(this);
+            }
+        } catch (Throwable error) {
+            fail(error);
+        }
+        do {
+            try {
+                forward();
+            } catch (Throwable error) {
+                fail(error);
+            }
+        } while (!endTurn());
+    }
+
+    private synchronized boolean begin() {
+        started = !cancelled;
+        over = cancelled;
+        return started;
+    }
+
+    private synchronized boolean endTurn() {
+        if (pending && upstream != null && !over) {
+            return false;
+        }
+        turns--;
+        if (!over && !open) {
+            open = true;
+            call.pool.opened(this);
+        }
+        return true;
+    }
+
+    /** Passes on the demand or the cancellation that has come in. Runs on one of the call's threads. */
+    private void forward() {
+        if (!pending) {
+            return;
+        }
+        Subscription target;
+        long amount;
+        synchronized (this) {
+            target = upstream;
+            if (target == null || over) {
+                return;
+            }
+            pending = false;
+            amount = cancelled ? -1 : demand;
+            demand = 0;
+            if (cancelled) {
+                markOver();
+            }
+        }
+        if (amount < 0) {
+            target.cancel();
+        } else if (amount > 0) {
+            target.request(amount);
+        }
+    }
+
+    private synchronized void markOver() {
+        over = true;
+        if (open) {
+            open = false;
+            call.pool.closed(this);
+        }
+    }
+
+    /** Sees to it that {@link #forward} runs. */
+    private void nudge() {
+        boolean here = Call.current() == call;
+        boolean busy;
+        synchronized (this) {
+            if (upstream == null || over || !pending) {
+                return;
+            }
+            busy = turns > 0;
+            if (busy && !here) {
+                if (timing || !(call.operation.listensForCancel || admission == null)) {
+                    return;
+                }
+                timing = true;
+            } else if (!busy) {
+                turns++;
+            }
+        }
+        if (busy && here) {
+            forward();
+        } else if (busy) {
+            call.timer().after(PATIENCE_NANOS, this::overtake);
+        } else if (here) {
+            takeTurn(false);
+        } else {
+            call.pool.submit(new Turn(Task.Kind.CONTINUATION, call.latest, false));
+        }
+    }
+
+    private void overtake() {
+        synchronized (this) {
+            timing = false;
+            if (!pending || over) {
+                return;
+            }
+            turns++;
+        }
+        call.pool.submit(new Turn(Task.Kind.CONTINUATION, call.latest, false));
+    }
+
+    @Override
+    public void request(long amount) {
+        if (amount <= 0) {
+            abort(new IllegalArgumentException("Rule 3.9 of Reactive Streams: demand must be positive, not " + amount));
+            return;
+        }
+        synchronized (this) {
+            if (unbounded) {
+                return;
+            }
+            demand = single ? Long.MAX_VALUE : Operators.addCap(demand, amount);
+            unbounded = demand == Long.MAX_VALUE;
+            pending = true;
+            if (upstream == null) {
+                return;
+            }
+        }
+        nudge();
+    }
+
+    @Override
+    public void cancel() {
+        if (outlet.close() && !answered) {
+            boolean ran = stop();
+            if (admission != null) {
+                call.pool.countCancellation(ran);
+            }
+        }
+    }
+
+    /** Ends the subscription with an error that is not the source's. Returns false if it had ended already. */
+    boolean abort(Throwable error) {
+        if (answered || !outlet.isOpen()) {
+            return false;
+        }
+        stop();
+        return outlet.error(error);
+    }
+
+    @Override
+    public void accept(OffloadRejectedException shutdown) {
+        abort(shutdown);
+    }
+
+    /** Keeps the source from starting, or has it cancelled. Returns whether it had started. */
+    private boolean stop() {
+        boolean ran;
+        synchronized (this) {
+            cancelled = true;
+            pending = true;
+            ran = started;
+        }
+        if (admission != null) {
+            call.pool.cancel(admission);
+            Task latest = call.latest;
+            if (latest != null && latest != admission) {
+                call.pool.interrupt(latest);
+            }
+        }
+        nudge();
+        return ran;
+    }
+
+    boolean isCancelled() {
+        return cancelled;
+    }
+
+    private void fail(Throwable error) {
+        if (!abort(error)) {
+            dropped(error);
+        }
+        synchronized (this) {
+            if (upstream == null) {
+                markOver();
+            }
+        }
+    }
+
+    @Override
+    public Context currentContext() {
+        return context;
+    }
+
+    @Override
+    public void onSubscribe(Subscription subscription) {
+        synchronized (this) {
+            upstream = subscription;
+        }
+        nudge();
+    }
+
+    @Override
+    public void onNext(T value) {
+        if (single) {
+            answered = !cancelled;
+            call.finishing();
+        }
+        if (cancelled || !outlet.next(value)) {
+            Operators.onDiscard(value, context);
+        }
+        if (pending && Call.current() == call) {
+            forward();
+        }
+    }
+
+    @Override
+    public void onError(Throwable error) {
+        ended();
+        if (cancelled || !outlet.error(error)) {
+            dropped(error);
+        }
+    }
+
+    @Override
+    public void onComplete() {
+        ended();
+        if (!cancelled) {
+            outlet.complete();
+        }
+    }
+
+    private void ended() {
+        answered |= !cancelled;
+        markOver();
+        if (admission != null) {
+            call.finishing();
+        }
+    }
+
+    private void dropped(Throwable error) {
+        // Whoever sets interrupt-on-cancel has asked for this one.
+        if (!(error instanceof InterruptedException && call.pool.settings().interruptOnCancel())) {
+            Operators.onErrorDropped(error, context);
+        }
+    }
+
+    private final class Turn extends Task {
+
+        private final boolean first;
+
+        Turn(Kind kind, @Nullable Task parent, boolean first) {
+            super(call.pool, kind, call, parent);
+            this.first = first;
+        }
+
+        @Override
+        protected void run() {
+            takeTurn(first);
+        }
+
+        @Override
+        protected void refuse(OffloadRejectedException rejection) {
+            abort(rejection);
+        }
+    }
+}

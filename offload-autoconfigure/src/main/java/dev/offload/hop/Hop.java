@@ -1,0 +1,96 @@
+package dev.offload.hop;
+
+import dev.offload.context.ContextCapture;
+import dev.offload.context.TaskContext;
+import dev.offload.scheduler.Command;
+import dev.offload.scheduler.Pool;
+import dev.offload.scheduler.Task;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
+
+/** The way onto one scheduler. Each subscription to what it returns is one {@link Call}. */
+public final class Hop {
+
+    final Pool pool;
+    private final ContextCapture contexts;
+
+    Hop(Pool pool, ContextCapture contexts) {
+        this.pool = pool;
+        this.contexts = contexts;
+    }
+
+    public String schedulerName() {
+        return pool.settings().name();
+    }
+
+    /** Creates the source and subscribes to it on the scheduler. It must send one value at most. */
+    public <T> Mono<T> mono(Operation operation, Function<Call, ? extends Publisher<? extends T>> source) {
+        Task assembler = Task.current();
+        return new Mono<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super T> subscriber) {
+                cross(operation, source, true, assembler, subscriber);
+            }
+        };
+    }
+
+    /** Creates the source, subscribes to it, asks it for more and cancels it on the scheduler. */
+    public <T> Flux<T> flux(Operation operation, Function<Call, ? extends Publisher<? extends T>> source) {
+        Task assembler = Task.current();
+        return new Flux<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super T> subscriber) {
+                cross(operation, source, false, assembler, subscriber);
+            }
+        };
+    }
+
+    void execute(Operation operation, Runnable work) {
+        pool.submit(new Command(pool, new Call(pool, operation, capture(Context.empty())), work));
+    }
+
+    private <T> void cross(
+            Operation operation,
+            Function<Call, ? extends Publisher<? extends T>> source,
+            boolean single,
+            @Nullable Task assembler,
+            CoreSubscriber<? super T> subscriber) {
+        Task parent = parent(subscriber.currentContext(), assembler);
+        TaskContext context = capture(subscriber.currentContext());
+        Mono<TaskContext> withUser = context.withUser();
+        if (withUser == null) {
+            new Crossing<T>(new Call(pool, operation, context), subscriber, source, single).admit(parent);
+            return;
+        }
+        withUser.flatMapMany(complete -> new Flux<T>() {
+                    @Override
+                    public void subscribe(CoreSubscriber<? super T> inner) {
+                        new Crossing<T>(new Call(pool, operation, complete), inner, source, single).admit(parent);
+                    }
+                })
+                .subscribe(subscriber);
+    }
+
+    private TaskContext capture(Context subscriber) {
+        Call running = Call.current();
+        return contexts.capture(subscriber, running == null ? null : running.context);
+    }
+
+    /** The task that may be waiting for a new call: the one that subscribes to it, encloses it, or assembled it. */
+    private static @Nullable Task parent(Context subscriber, @Nullable Task assembler) {
+        Task current = Task.current();
+        if (current != null) {
+            return current;
+        }
+        Call enclosing = Call.of(subscriber);
+        if (enclosing != null) {
+            return enclosing.latest;
+        }
+        return assembler != null && assembler.isRunning() ? assembler : null;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.offload.metrics;
+
+import dev.offload.blockhound.BlockingCallDetector;
+import dev.offload.blockhound.Report;
+import dev.offload.method.BlockingMethod;
+import dev.offload.method.BlockingMethods;
+import dev.offload.scheduler.Pool;
+import dev.offload.scheduler.PoolSettings;
+import dev.offload.scheduler.Pools;
+import dev.offload.stack.Culprit;
+import dev.offload.stack.Culprits;
+import dev.offload.watchdog.Watchdog;
+import dev.offload.watchdog.WatchdogReport;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+
+/** {@code /actuator/offload}. It shows names and stacks of code, and nothing of any request. */
+@Endpoint(id = "offload")
+public class OffloadEndpoint {
+
+    private static final int OLDEST_TASKS = 5;
+
+    private final Pools pools;
+    private final BlockingMethods methods;
+    private final Culprits culprits;
+    private final Watchdog watchdog;
+    private final BlockingCallDetector detector;
+
+    public OffloadEndpoint(
+            Pools pools, BlockingMethods methods, Culprits culprits, Watchdog watchdog, BlockingCallDetector detector) {
+        this.pools = pools;
+        this.methods = methods;
+        this.culprits = culprits;
+        this.watchdog = watchdog;
+        this.detector = detector;
+    }
+
+    @ReadOperation
+    public Overview overview() {
+        return new Overview(
+                pools.all().stream().map(this::describe).toList(),
+                methods.all()
+                        .map(this::describe)
+                        .sorted(Comparator.comparing(MethodView::method))
+                        .toList(),
+                watchdog.report(),
+                detector.report());
+    }
+
+    private SchedulerView describe(Pool pool) {
+        PoolSettings settings = pool.settings();
+        Duration maxWait = settings.maxQueueWait();
+        return new SchedulerView(
+                settings.name(),
+                settings.maxConcurrency(),
+                settings.queueCapacity(),
+                maxWait == null ? null : maxWait.toMillis(),
+                settings.virtualThreads() ? "virtual" : "platform",
+                settings.interruptOnCancel(),
+                pool.active(),
+                pool.queued(),
+                TimeUnit.NANOSECONDS.toMillis(pool.oldestQueuedNanos()),
+                pool.oldestRunning(OLDEST_TASKS).stream().map(this::describe).toList());
+    }
+
+    private TaskView describe(Pool.RunningTask task) {
+        Culprit position = culprits.find(task.thread().getStackTrace());
+        return new TaskView(
+                task.operation(),
+                task.thread().getName(),
+                TimeUnit.NANOSECONDS.toMillis(task.nanos()),
+                position.toString(),
+                position.stack());
+    }
+
+    private MethodView describe(BlockingMethod method) {
+        return new MethodView(
+                method.operation().name(), methods.hops(method) ? method.hop().schedulerName() : null);
+    }
+
+    public record Overview(
+            List<SchedulerView> schedulers, List<MethodView> methods, WatchdogReport watchdog, Report blockhound)
+            implements OperationResponseBody {}
+
+    public record SchedulerView(
+            String name,
+            int maxConcurrency,
+            int queueCapacity,
+            @Nullable Long maxQueueWaitMillis,
+            String threads,
+            boolean interruptOnCancel,
+            int active,
+            int queued,
+            long oldestQueuedMillis,
+            List<TaskView> oldestRunning) {}
+
+    public record TaskView(String operation, String thread, long runningMillis, String in, List<String> stack) {}
+
+    /** {@code scheduler} is null for a handler that runs in place. */
+    public record MethodView(String method, @Nullable String scheduler) {}
+}

@@ -1,0 +1,483 @@
+package dev.offload.scheduler;
+
+import dev.offload.OffloadRejectedException;
+import dev.offload.OffloadRejectedException.Reason;
+import dev.offload.scheduler.Task.Kind;
+import dev.offload.scheduler.Task.State;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One scheduler's places, queue and threads. A task gets one of {@code max-concurrency} places, at once or after a wait
+ * in the {@link Backlog}, and then one of the {@link Runners}.
+ *
+ * <p>Every change of a task's state happens under one lock, so a task starts, is cancelled or is refused, and only one
+ * of these. Nothing under the lock blocks or calls the application.
+ */
+public final class Pool {
+
+    /** Room beyond {@code queue-capacity} for calls from running tasks: refusing one wastes the work done so far. */
+    static final int NESTED_ROOM = 10_000;
+
+    private static final Logger log = LoggerFactory.getLogger(Pool.class);
+    private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private enum Phase {
+        OPEN,
+        DRAINING,
+        STOPPED
+    }
+
+    final Listeners listeners = new Listeners();
+
+    private final Object lock = new Object();
+    private final PoolSettings settings;
+    private final ThreadFactory threads;
+    private final long keepAliveNanos;
+    private final PoolTimer timer;
+    private final Backlog backlog;
+    private final TaskList ready = new TaskList();
+    private final Runners runners;
+    private final Nesting nesting = new Nesting(this::promote, this::checkSoon);
+    private final Set<Consumer<OffloadRejectedException>> open = ConcurrentHashMap.newKeySet();
+
+    private volatile Phase phase = Phase.OPEN;
+    private int places;
+    private int running;
+    private int finishing;
+    private @Nullable Future<?> expiry;
+    private @Nullable CompletableFuture<Void> idle;
+
+    public Pool(PoolSettings settings) {
+        this(settings, new WorkerThreads(settings), Duration.ofSeconds(60));
+    }
+
+    Pool(PoolSettings settings, ThreadFactory threads, Duration keepAlive) {
+        this.settings = settings;
+        this.threads = threads;
+        this.keepAliveNanos = keepAlive.toNanos();
+        this.timer = new PoolTimer(settings.name());
+        this.backlog = new Backlog(settings);
+        this.runners = new Runners(() -> new Runner(this, keepAliveNanos));
+        timer.keepAlive(keepAliveNanos);
+        listeners.add(new RejectionLog(settings));
+    }
+
+    public PoolSettings settings() {
+        return settings;
+    }
+
+    public PoolTimer timer() {
+        return timer;
+    }
+
+    public void addListener(PoolListener listener) {
+        listeners.add(listener);
+    }
+
+    /**
+     * Never blocks, and never runs the task on this thread. Does nothing to a task that was cancelled before.
+     *
+     * @throws OffloadRejectedException if the task is not admitted
+     */
+    public void submit(Task task) {
+        task.submittedAt = System.nanoTime();
+        Reason refusal;
+        Runner runner = null;
+        synchronized (lock) {
+            if (task.state != State.NEW) {
+                return;
+            }
+            refusal = refusal(task);
+            if (refusal == null) {
+                admit(task);
+                runner = runnerToWake();
+            } else {
+                task.state = State.DONE;
+            }
+        }
+        if (refusal != null) {
+            throw rejection(refusal);
+        }
+        wake(runner, task);
+    }
+
+    private @Nullable Reason refusal(Task task) {
+        if (task.kind == Kind.CONTINUATION) {
+            return null;
+        }
+        boolean nested = task.parent != null;
+        if (phase == Phase.STOPPED || (phase == Phase.DRAINING && !nested)) {
+            return Reason.SHUTDOWN;
+        }
+        long room = (long) settings.queueCapacity() + finishing + (nested ? NESTED_ROOM : 0);
+        return places < settings.maxConcurrency() || backlog.calls() < room ? null : Reason.QUEUE_FULL;
+    }
+
+    private void admit(Task task) {
+        if (places < settings.maxConcurrency()) {
+            places++;
+            task.state = State.READY;
+            ready.add(task);
+        } else {
+            task.state = State.WAITING;
+            task.hadToWait = true;
+            backlog.add(task);
+            nesting.queued(task);
+            if (expiry == null) {
+                scheduleExpiry();
+            }
+        }
+    }
+
+    /**
+     * The task's caller has given up. If it has not started, it never will, and this returns true. Otherwise it runs
+     * on, and is interrupted only under {@code interrupt-on-cancel}.
+     */
+    public boolean cancel(Task task) {
+        State found;
+        Runner runner;
+        synchronized (lock) {
+            found = task.state;
+            if (found != State.RUNNING) {
+                end(task);
+            }
+            if (task.hadToWait && task.kind != Kind.CONTINUATION && found != State.DONE) {
+                backlog.lost();
+            }
+            runner = runnerToWake();
+        }
+        wake(runner, null);
+        if (found == State.RUNNING) {
+            interrupt(task);
+        }
+        return found != State.RUNNING && found != State.DONE;
+    }
+
+    /** Counts a caller who gave up. A call may span many tasks, so {@link #cancel} cannot. */
+    public void countCancellation(boolean started) {
+        listeners.tell(listener -> listener.cancelled(started));
+    }
+
+    /** Interrupts a running task if {@code interrupt-on-cancel} is set. */
+    public void interrupt(Task task) {
+        if (settings.interruptOnCancel()) {
+            synchronized (task) {
+                Thread thread = task.thread;
+                if (thread != null && thread != Thread.currentThread()) {
+                    thread.interrupt();
+                }
+            }
+        }
+    }
+
+    /**
+     * The running task is about to hand over its result. Its caller may come straight back with another call, before
+     * this thread has given up its place, and must not be refused for that.
+     */
+    public void finishing(Task task) {
+        if (backlog.calls() >= settings.queueCapacity()) {
+            synchronized (lock) {
+                if (task.state == State.RUNNING && !task.finishing) {
+                    task.finishing = true;
+                    finishing++;
+                }
+            }
+        }
+    }
+
+    /** Moves a task to its last state, and passes on its place if it had one. */
+    private void end(Task task) {
+        State from = task.state;
+        task.state = State.DONE;
+        switch (from) {
+            case WAITING -> dequeue(task);
+            case READY -> ready.remove(task);
+            case RUNNING -> {
+                running--;
+                finishing -= task.finishing ? 1 : 0;
+            }
+            case NEW, DONE -> {
+                return;
+            }
+        }
+        if (nesting.ended(task) && from != State.WAITING) {
+            Task next = backlog.choose();
+            if (next == null) {
+                places--;
+            } else {
+                promote(next);
+            }
+        }
+        signalIfIdle();
+    }
+
+    private void dequeue(Task task) {
+        backlog.remove(task);
+        nesting.leftQueue(task);
+    }
+
+    private void promote(Task task) {
+        dequeue(task);
+        task.state = State.READY;
+        ready.add(task);
+    }
+
+    private void checkSoon(Task sponsor) {
+        timer.after(MILLISECOND, () -> update(() -> nesting.stillRunning(sponsor)));
+    }
+
+    private void update(Runnable change) {
+        Runner runner;
+        synchronized (lock) {
+            change.run();
+            runner = runnerToWake();
+        }
+        wake(runner, null);
+    }
+
+    /** Ends the runner's last task and gives it the next, if there is one. Returns false if the thread is to end. */
+    boolean exchange(Runner runner) {
+        Runner another = null;
+        synchronized (lock) {
+            runners.arrived(runner);
+            if (runner.task != null) {
+                end(runner.task);
+            }
+            Task task = ready.oldest();
+            runner.task = task;
+            if (task != null) {
+                ready.remove(task);
+                task.state = State.RUNNING;
+                running++;
+                another = runnerToWake();
+            } else if (phase == Phase.STOPPED) {
+                runners.remove(runner);
+                return false;
+            } else {
+                runners.park(runner);
+            }
+        }
+        wake(another, null);
+        return true;
+    }
+
+    boolean retire(Runner runner) {
+        synchronized (lock) {
+            return runners.retireIfIdle(runner);
+        }
+    }
+
+    private @Nullable Runner runnerToWake() {
+        return ready.oldest() == null ? null : runners.call();
+    }
+
+    private void wake(@Nullable Runner runner, @Nullable Task submitted) {
+        if (runner == null || runner.unpark()) {
+            return;
+        }
+        try {
+            threads.newThread(runner).start();
+        } catch (Throwable failure) {
+            threadFailed(runner, submitted, failure);
+        }
+    }
+
+    /** Refuses one call that has a caller to tell. What else is ready goes to a thread that ends its task, or a retry. */
+    private void threadFailed(Runner runner, @Nullable Task submitted, Throwable failure) {
+        Task victim;
+        synchronized (lock) {
+            runners.remove(runner);
+            victim = ready.stream()
+                    .filter(task -> task.kind == Kind.CALL || (task == submitted && task.kind == Kind.COMMAND))
+                    .findFirst()
+                    .orElse(null);
+            if (victim != null) {
+                end(victim);
+            }
+        }
+        Runner.quietly(() -> timer.after(50 * MILLISECOND, () -> update(() -> {})));
+        if (victim != null) {
+            log.error("Scheduler '{}' could not start a thread: {}", settings.name(), failure.toString());
+            OffloadRejectedException rejection = rejection(Reason.QUEUE_FULL);
+            rejection.initCause(failure);
+            if (victim == submitted) {
+                throw rejection;
+            }
+            Runner.quietly(() -> victim.refuse(rejection));
+        }
+    }
+
+    private void scheduleExpiry() {
+        Task first = backlog.nextToExpire();
+        expiry = first == null ? null : timer.schedule(timeLeft(first), this::expire);
+    }
+
+    private long timeLeft(Task task) {
+        Duration limit = settings.maxQueueWait();
+        return (limit == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(limit))
+                - (System.nanoTime() - task.submittedAt);
+    }
+
+    private void expire() {
+        List<Task> expired = new ArrayList<>();
+        synchronized (lock) {
+            for (Task task = backlog.nextToExpire();
+                    task != null && timeLeft(task) <= 0;
+                    task = backlog.nextToExpire()) {
+                end(task);
+                expired.add(task);
+            }
+            scheduleExpiry();
+        }
+        expired.forEach(task -> Runner.quietly(() -> task.refuse(rejection(Reason.WAIT_EXCEEDED))));
+    }
+
+    OffloadRejectedException rejection(Reason reason) {
+        listeners.tell(listener -> listener.rejected(reason));
+        return new OffloadRejectedException(settings.name(), reason);
+    }
+
+    /** Registers admitted work that holds no thread just now. A drain waits for it, and a stop aborts it. */
+    public void opened(Consumer<OffloadRejectedException> abort) {
+        open.add(abort);
+    }
+
+    public void closed(Consumer<OffloadRejectedException> abort) {
+        if (open.remove(abort) && phase != Phase.OPEN) {
+            synchronized (lock) {
+                signalIfIdle();
+            }
+        }
+    }
+
+    /** Admits calls again, after {@link #drain} or {@link #stop}. */
+    public void start() {
+        timer.keepAlive(keepAliveNanos);
+        phase = Phase.OPEN;
+    }
+
+    /** From now on admits only calls from admitted work. The future completes when none of that is left. */
+    public CompletableFuture<Void> drain() {
+        synchronized (lock) {
+            if (phase == Phase.OPEN) {
+                phase = Phase.DRAINING;
+            }
+            if (isIdle()) {
+                return CompletableFuture.completedFuture(null);
+            }
+            if (idle == null) {
+                idle = new CompletableFuture<>();
+            }
+            return idle;
+        }
+    }
+
+    private boolean isIdle() {
+        return places == 0 && open.isEmpty();
+    }
+
+    private void signalIfIdle() {
+        CompletableFuture<Void> waiter = idle;
+        if (waiter != null && isIdle()) {
+            idle = null;
+            timer.after(0, () -> waiter.complete(null));
+        }
+    }
+
+    public boolean isStopped() {
+        return phase == Phase.STOPPED;
+    }
+
+    /**
+     * Admits nothing more, and fails every call that has not ended. Commands and continuations still run: nobody could
+     * be told that they did not, and continuations close what their calls opened. Threads end as they fall idle.
+     */
+    public void stop() {
+        List<Task> queued;
+        List<Task> started;
+        List<Runner> parked;
+        synchronized (lock) {
+            phase = Phase.STOPPED;
+            queued = Stream.concat(backlog.stream(), ready.stream()).toList();
+            queued.stream().filter(task -> task.kind == Kind.CALL).forEach(this::end);
+            started = runners.runningTasks().toList();
+            parked = runners.takeIdle();
+            if (expiry != null) {
+                expiry.cancel(false);
+                expiry = null;
+            }
+        }
+        List<Consumer<OffloadRejectedException>> streams = List.copyOf(open);
+        if (queued.size() + started.size() + streams.size() > 0) {
+            log.warn(
+                    "Scheduler '{}' stopped with work unfinished: {} running, {} queued, {} open. To wait for longer,"
+                            + " raise spring.lifecycle.timeout-per-shutdown-phase.",
+                    settings.name(),
+                    started.size(),
+                    queued.size(),
+                    streams.size());
+        }
+        Stream.concat(queued.stream(), started.stream())
+                .filter(task -> task.kind == Kind.CALL)
+                .<Consumer<OffloadRejectedException>>map(task -> task::refuse)
+                .forEach(this::abort);
+        streams.stream().filter(open::contains).forEach(this::abort);
+        started.forEach(this::interrupt);
+        listeners.tell(PoolListener::stopped);
+        parked.forEach(Runner::unpark);
+        update(() -> {});
+        timer.keepAlive(10 * MILLISECOND);
+    }
+
+    private void abort(Consumer<OffloadRejectedException> caller) {
+        Runner.quietly(() -> caller.accept(rejection(Reason.SHUTDOWN)));
+    }
+
+    /** Tasks that run or are about to, nested calls beyond the limit included. */
+    public int active() {
+        synchronized (lock) {
+            return running + ready.size();
+        }
+    }
+
+    public int queued() {
+        return backlog.size();
+    }
+
+    public long oldestQueuedNanos() {
+        synchronized (lock) {
+            return backlog.oldestAge(System.nanoTime());
+        }
+    }
+
+    /** The longest-running tasks, oldest first. */
+    public List<RunningTask> oldestRunning(int limit) {
+        List<Task> tasks;
+        synchronized (lock) {
+            tasks = runners.runningTasks().toList();
+        }
+        long now = System.nanoTime();
+        return tasks.stream()
+                .flatMap(task -> Stream.ofNullable(task.thread)
+                        .map(thread -> new RunningTask(task.owner.operation(), now - task.startedAt, thread)))
+                .sorted(Comparator.comparingLong(RunningTask::nanos).reversed())
+                .limit(limit)
+                .toList();
+    }
+
+    public record RunningTask(String operation, long nanos, Thread thread) {}
+}

@@ -1,0 +1,71 @@
+package dev.offload.web;
+
+import dev.offload.hop.Call;
+import java.nio.file.Path;
+import org.reactivestreams.Publisher;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.ZeroCopyHttpOutputMessage;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Produces and encodes a streamed body on the handler's scheduler, although the server asks for it from its loop. */
+class OffloadedResponse extends ServerHttpResponseDecorator {
+
+    private final Call call;
+
+    private OffloadedResponse(ServerHttpResponse response, Call call) {
+        super(response);
+        this.call = call;
+    }
+
+    static OffloadedResponse of(ServerHttpResponse response, Call call) {
+        return response instanceof ZeroCopyHttpOutputMessage
+                ? new ZeroCopy(response, call)
+                : new OffloadedResponse(response, call);
+    }
+
+    @Override
+    public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
+        // A Mono is subscribed to here and now, and lets the server send headers and body in one write.
+        return super.writeWith(body instanceof Mono ? body : batched(body));
+    }
+
+    @Override
+    public Mono<Void> writeAndFlushWith(Publisher<? extends Publisher<? extends DataBuffer>> groups) {
+        // An empty group still flushes, which is how a stream sends its headers early.
+        Mono<DataBuffer> nothing = Mono.fromSupplier(() -> bufferFactory().wrap(new byte[0]));
+        Flux<DataBuffer> body = Flux.from(groups)
+                .concatMap(group -> Flux.<DataBuffer>from(group).switchIfEmpty(nothing));
+        return super.writeAndFlushWith(batched(body).map(batch -> releasing(Flux.just(batch))));
+    }
+
+    private Flux<DataBuffer> batched(Publisher<? extends DataBuffer> body) {
+        Flux<DataBuffer> rows = releasing(call.resumeMany(() -> body));
+        return new Flux<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super DataBuffer> server) {
+                rows.subscribe(new Batches(server, bufferFactory(), call.timer()));
+            }
+        };
+    }
+
+    private static Flux<DataBuffer> releasing(Flux<DataBuffer> buffers) {
+        return buffers.doOnDiscard(DataBuffer.class, DataBufferUtils::release);
+    }
+
+    private static final class ZeroCopy extends OffloadedResponse implements ZeroCopyHttpOutputMessage {
+
+        ZeroCopy(ServerHttpResponse response, Call call) {
+            super(response, call);
+        }
+
+        @Override
+        public Mono<Void> writeWith(Path file, long position, long count) {
+            return ((ZeroCopyHttpOutputMessage) getDelegate()).writeWith(file, position, count);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.offload.web;
+
+import dev.offload.context.ReactiveUser;
+import dev.offload.context.RequestFacts;
+import org.springframework.core.Ordered;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.ServerWebExchangeDecorator;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import org.springframework.web.server.WebSession;
+import reactor.core.publisher.Mono;
+
+/**
+ * Puts each request into its Reactor context, for whichever hop it comes to. That is done around the whole handler, as
+ * error handlers run outside the filters; only a filter sees the exchange, which knows the locale.
+ */
+public final class RequestTracking implements HttpHandlerDecoratorFactory, WebFilter, Ordered {
+
+    private final String idHeader;
+
+    public RequestTracking(String idHeader) {
+        this.idHeader = idHeader;
+    }
+
+    @Override
+    public HttpHandler apply(HttpHandler handler) {
+        return (request, response) -> handler.handle(request, response)
+                .contextWrite(context -> context.put(RequestFacts.class, new CurrentRequest(request, idHeader)));
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        return Mono.deferContextual(context -> {
+            CurrentRequest.update(context, exchange);
+            return chain.filter(ReactiveUser.SUPPORTED ? new MarkedSession(exchange) : exchange);
+        });
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    /** A session store that offloads its query must not wait for the user, who is in that session. */
+    private static final class MarkedSession extends ServerWebExchangeDecorator {
+
+        MarkedSession(ServerWebExchange exchange) {
+            super(exchange);
+        }
+
+        @Override
+        public Mono<WebSession> getSession() {
+            return super.getSession().contextWrite(ReactiveUser::loading);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.offload.web;
+
+import dev.offload.hop.Call;
+import dev.offload.method.BlockingMethod;
+import dev.offload.method.RequestBridge;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.web.reactive.function.server.ServerRequest;
+import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Runs a functional handler as a call. {@link RouteAdapter} then writes its response as part of the same call. */
+public final class RouteHops implements RequestBridge {
+
+    @Override
+    public @Nullable Publisher<Object> offload(
+            BlockingMethod method, @Nullable Object[] arguments, Function<@Nullable Object[], Publisher<Object>> body) {
+        if (!method.yields(ServerResponse.class)) {
+            return null;
+        }
+        return offload(method, call -> {
+            @Nullable Object[] own = arguments.clone();
+            for (int i = 0; i < own.length; i++) {
+                if (own[i] instanceof ServerRequest request && method.parameterType(i) == ServerRequest.class) {
+                    own[i] = OffloadedRequest.of(request, call);
+                }
+            }
+            return body.apply(own);
+        });
+    }
+
+    static <T> Mono<T> offload(BlockingMethod method, Function<Call, Publisher<T>> handler) {
+        return Mono.deferContextual(context -> {
+            CurrentRequest request = CurrentRequest.of(context);
+            if (request == null) {
+                return method.hop().mono(method.operation(), handler);
+            }
+            Call enclosing = request.routeCall;
+            if (enclosing != null && enclosing.isOn(method.hop()) && enclosing == Call.of(context)) {
+                return enclosing.resume(() -> handler.apply(enclosing));
+            }
+            RetryAfter retryAfter = new RetryAfter();
+            return method.hop()
+                    .mono(method.operation(), call -> {
+                        retryAfter.started();
+                        request.routeCall = call;
+                        return handler.apply(call);
+                    })
+                    .doOnError(error -> {
+                        ServerWebExchange exchange = request.exchange;
+                        if (exchange != null && enclosing == null) {
+                            retryAfter.addTo(exchange.getResponse(), error);
+                        }
+                    });
+        });
+    }
+}
