@@ -4,13 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.context.ApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import reactor.blockhound.BlockingMethod;
 import reactor.blockhound.BlockingOperationError;
@@ -26,9 +25,9 @@ final class Installation {
             + " offload.blockhound.allow say.";
 
     private static final String INSTALLED_AGAIN = "The application called BlockHound's install() after Offload had"
-            + " installed it. From now on blocking calls throw, as they do under a plain install(), but the callback"
-            + " and the allowances of that call are lost. Declare them as a BlockHoundIntegration bean, install before"
-            + " the first context starts, or set offload.blockhound.enabled=false.";
+            + " installed it. From now on blocking calls throw, unless an integration has set a callback. The callback"
+            + " and the allowances given to that install() are lost. Declare them as a BlockHoundIntegration bean,"
+            + " install before the first context starts, or set offload.blockhound.enabled=false.";
 
     private static @Nullable Installation instance;
     private static @Nullable String failure;
@@ -36,21 +35,23 @@ final class Installation {
     final Dispatcher dispatcher = new Dispatcher();
 
     private final boolean foreign = AgentRuntime.isInstalled();
-    private final Set<String> appliedBeans = new TreeSet<>();
+    private final AppliedBeans appliedBeans;
     private volatile boolean installedAgain;
 
-    private Installation() {}
+    private Installation(Set<String> beans, ApplicationContext context) {
+        appliedBeans = new AppliedBeans(foreign ? Set.of() : beans, context);
+    }
 
-    /** Installs on first use, with the integrations among {@code beans}. Each use proves that detection works. */
-    static synchronized Installation get(ListableBeanFactory beans) throws UnavailableException {
+    /** Installs on first use, with the integrations among the beans of {@code context}. Each use proves that detection works. */
+    static synchronized Installation get(ApplicationContext context) throws UnavailableException {
         // After a failure, BlockHound's install() returns normally and does nothing.
         if (failure != null) {
             throw new UnavailableException(failure);
         }
         if (instance == null) {
-            Map<String, BlockHoundIntegration> integrations = beans.getBeansOfType(BlockHoundIntegration.class);
+            Map<String, BlockHoundIntegration> integrations = context.getBeansOfType(BlockHoundIntegration.class);
             try {
-                instance = new Installation().connect(integrations);
+                instance = new Installation(integrations.keySet(), context).connect(integrations);
             } catch (UnavailableException e) {
                 failure = e.reason();
                 throw e;
@@ -73,7 +74,7 @@ final class Installation {
                 listen(thread -> true);
             } else {
                 Agent.install(this::throwIfInstalledAgain, integrations.values());
-                appliedBeans.addAll(integrations.keySet());
+
                 // The choice of threads moves into our callback, as a second install() may come from any thread.
                 listen(AgentRuntime.WATCHED.get());
                 AgentRuntime.WATCHED.set(thread -> true);
@@ -116,9 +117,9 @@ final class Installation {
         }
     }
 
-    /** Where this installation differs from what a context with these {@code beans} asks for. */
-    List<String> notes(ListableBeanFactory beans) {
-        Set<String> wanted = new TreeSet<>(List.of(beans.getBeanNamesForType(BlockHoundIntegration.class)));
+    /** Where this installation differs from what {@code context} asks for. */
+    List<String> notes(ApplicationContext context) {
+
         List<String> notes = new ArrayList<>();
         if (foreign) {
             notes.add(FOREIGN);
@@ -126,11 +127,9 @@ final class Installation {
         if (installedAgain) {
             notes.add(INSTALLED_AGAIN);
         }
-        if (!wanted.equals(appliedBeans)) {
-            notes.add("BlockHound installs once for each JVM, and did so with the BlockHoundIntegration beans "
-                    + appliedBeans + ". This context has " + wanted + ", and the difference has no effect."
-                    + " Start it in a JVM of its own, or use offload.blockhound.allow.");
-        }
+        appliedBeans
+                .note(Set.of(context.getBeanNamesForType(BlockHoundIntegration.class)), context)
+                .ifPresent(notes::add);
         return notes;
     }
 }

@@ -12,8 +12,8 @@ final class Prerequisites {
             The JVM was started without %1$s. Add it and restart:
               Maven:  mvn spring-boot:run -Dspring-boot.run.jvmArguments=%1$s
                       mvn test -DargLine=%1$s
-              Gradle: tasks.named("bootRun") { jvmArgs("%1$s") }
-                      tasks.named("test") { jvmArgs("%1$s") }
+              Gradle: tasks.bootRun { jvmArgs("%1$s") }
+                      tasks.test { jvmArgs("%1$s") }
               IDE:    add %1$s to the run configuration's VM options
             To go without BlockHound, set offload.blockhound.enabled=false.""".formatted("-XX:+" + FLAG);
 

@@ -3,11 +3,14 @@ package dev.offload.metrics;
 import dev.offload.blockhound.BlockingCallDetector;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Counts BlockHound's findings. The detector's limit on distinct findings bounds the tags. */
 public final class BlockHoundMeters implements MeterBinder {
 
     private final BlockingCallDetector detector;
+    private final Set<MeterRegistry> bound = ConcurrentHashMap.newKeySet();
 
     public BlockHoundMeters(BlockingCallDetector detector) {
         this.detector = detector;
@@ -15,9 +18,11 @@ public final class BlockHoundMeters implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        detector.subscribe((call, culprit, times) -> OffloadMeter.BLOCKHOUND_FINDINGS
-                .counter(call, culprit)
-                .register(registry)
-                .increment((double) times));
+        if (bound.add(registry)) {
+            detector.subscribe((call, culprit, times) -> OffloadMeter.BLOCKHOUND_FINDINGS
+                    .counter(call, culprit)
+                    .register(registry)
+                    .increment((double) times));
+        }
     }
 }

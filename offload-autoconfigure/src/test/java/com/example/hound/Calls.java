@@ -117,10 +117,11 @@ public class Calls implements AutoCloseable {
     }
 
     public void logArgument() {
+        Runnable load = () -> LockSupport.parkNanos(50_000_000);
         LoggerFactory.getLogger(Calls.class).info("{}", new Object() {
             @Override
             public String toString() {
-                LockSupport.parkNanos(50_000_000);
+                load.run();
                 return "slow to print";
             }
         });

@@ -104,7 +104,9 @@ final class Checks {
     }
 
     static App.Builder dev(Class<?>... more) {
-        return App.webFlux(ObjectUtils.addObjectToArray(more, Handlers.class)).properties("spring.profiles.active=dev");
+        return App.webFlux(ObjectUtils.addObjectToArray(more, Handlers.class))
+                .with(App.Feature.TRACING)
+                .properties("spring.profiles.active=dev");
     }
 
     /** A context with only this concern in it, in a dev profile unless the properties say otherwise. */
@@ -136,10 +138,12 @@ final class Checks {
         return findings(app.context());
     }
 
-    /** Each as {@code Thread#sleep in Calls#sleep}. */
     static List<String> findings(ApplicationContext context) {
-        return report(context).findings().stream()
-                .map(finding -> finding.call() + " in " + finding.culprit())
-                .toList();
+        return report(context).findings().stream().map(Checks::describe).toList();
+    }
+
+    /** {@code Thread#sleep in Calls#sleep}. */
+    static String describe(Finding finding) {
+        return finding.call() + " in " + finding.culprit();
     }
 }

@@ -17,6 +17,8 @@ import com.example.hound.Parking;
 import dev.offload.support.App;
 import dev.offload.support.Fork;
 import dev.offload.support.Fork.Java;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -106,6 +108,16 @@ class CoexistenceTest {
                         assertThat(report(app).notes()).isEmpty();
                     });
                 }
+                check("after a restart that reloads an integration bean, it says that a change needs a new JVM", () -> {
+                    Thread.currentThread().setContextClassLoader(new URLClassLoader(new URL[0]));
+                    try (ConfigurableApplicationContext restarted =
+                            small().sources(Integrations.class).run()) {
+                        assertThat(report(restarted).notes())
+                                .singleElement()
+                                .asString()
+                                .contains("[houseRules]", "restart the JVM");
+                    }
+                });
             });
         }
     }

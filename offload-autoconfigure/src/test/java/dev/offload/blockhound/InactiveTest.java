@@ -47,7 +47,7 @@ class InactiveTest {
         return Checks.resultsOf(Fork.of(Unavailable.class)
                 .start(
                         "mvn spring-boot:run -Dspring-boot.run.jvmArguments=" + Checks.FLAG,
-                        "tasks.named(\"bootRun\") { jvmArgs(\"" + Checks.FLAG + "\") }",
+                        "tasks.bootRun { jvmArgs(\"" + Checks.FLAG + "\") }",
                         "add " + Checks.FLAG + " to the run configuration's VM options"));
     }
 

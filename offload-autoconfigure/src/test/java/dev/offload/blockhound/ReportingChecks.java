@@ -46,14 +46,15 @@ final class ReportingChecks {
                     assertThat(finding.stack()).anyMatch(line -> line.contains("Calls.sleep"));
                 });
             });
-            check("a registry that is bound late gets the whole count", () -> {
+            check("a registry that is bound late, or twice, gets the exact count", () -> {
                 SimpleMeterRegistry late = new SimpleMeterRegistry();
                 app.bean(BlockHoundMeters.class).bindTo(late);
-                await().ignoreExceptions()
-                        .until(() -> late.get("offload.blockhound.findings")
-                                        .counter()
-                                        .count()
-                                == 20);
+                app.bean(BlockHoundMeters.class).bindTo(late);
+                SimpleMeterRegistry last = new SimpleMeterRegistry();
+                app.bean(BlockHoundMeters.class).bindTo(last);
+                await().until(() -> !last.getMeters().isEmpty());
+                assertThat(late.get("offload.blockhound.findings").counter().count())
+                        .isEqualTo(20);
             });
             check("a lambda on a parallel thread is named after its method", () -> {
                 assertThat(app.get("/delayed").body()).startsWith("parallel-");
