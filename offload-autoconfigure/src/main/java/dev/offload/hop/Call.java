@@ -5,6 +5,7 @@ import dev.offload.scheduler.Owner;
 import dev.offload.scheduler.Pool;
 import dev.offload.scheduler.PoolTimer;
 import dev.offload.scheduler.Task;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -96,10 +97,18 @@ public final class Call implements Owner {
 
     /** Subscribes to a source, passes on demand to it and cancels it, all as part of this call. */
     public <T> Flux<T> resumeMany(Supplier<? extends Publisher<? extends T>> source) {
+        return resumeMany(source, null);
+    }
+
+    /**
+     * {@code release} takes the elements that come too late. A discard hook would be seen by the source too, and has
+     * {@code Flux.fromStream} read a sized stream to its end after a cancellation.
+     */
+    public <T> Flux<T> resumeMany(Supplier<? extends Publisher<? extends T>> source, @Nullable Consumer<T> release) {
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super T> subscriber) {
-                new Crossing<T>(Call.this, subscriber, call -> source.get(), false).resume();
+                new Crossing<T>(Call.this, subscriber, call -> source.get(), false).resume(release);
             }
         };
     }
@@ -109,7 +118,7 @@ public final class Call implements Owner {
         return new Mono<>() {
             @Override
             public void subscribe(CoreSubscriber<? super T> subscriber) {
-                new Crossing<T>(Call.this, subscriber, call -> source.get(), true).resume();
+                new Crossing<T>(Call.this, subscriber, call -> source.get(), true).resume(null);
             }
         };
     }

@@ -30,6 +30,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
     private final Outlet<T> outlet;
     private Context context;
     private @Nullable Task admission;
+    private @Nullable Consumer<T> release;
 
     // Guarded by this.
     private @Nullable Subscription upstream;
@@ -74,7 +75,8 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
     }
 
     /** Goes on with a call that was admitted before. */
-    void resume() {
+    void resume(@Nullable Consumer<T> release) {
+        this.release = release;
         if (Call.of(context) != call) {
             context = call.context.values().putAll(context.readOnly()).put(Call.class, call);
         }
@@ -297,7 +299,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
             call.finishing();
         }
         if (cancelled || !outlet.next(value)) {
-            Operators.onDiscard(value, context);
+            discard(value);
         }
         if (pending && Call.current() == call) {
             forward();
@@ -325,6 +327,14 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
         markOver();
         if (admission != null) {
             call.finishing();
+        }
+    }
+
+    private void discard(T value) {
+        if (release == null) {
+            Operators.onDiscard(value, context);
+        } else {
+            release.accept(value);
         }
     }
 

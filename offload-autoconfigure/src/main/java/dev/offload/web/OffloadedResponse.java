@@ -40,21 +40,18 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
         Mono<DataBuffer> nothing = Mono.fromSupplier(() -> bufferFactory().wrap(new byte[0]));
         Flux<DataBuffer> body = Flux.from(groups)
                 .concatMap(group -> Flux.<DataBuffer>from(group).switchIfEmpty(nothing));
-        return super.writeAndFlushWith(batched(body).map(batch -> releasing(Flux.just(batch))));
+        return super.writeAndFlushWith(
+                batched(body).map(batch -> Flux.just(batch).doOnDiscard(DataBuffer.class, DataBufferUtils::release)));
     }
 
     private Flux<DataBuffer> batched(Publisher<? extends DataBuffer> body) {
-        Flux<DataBuffer> rows = releasing(call.resumeMany(() -> body));
+        Flux<DataBuffer> rows = call.resumeMany(() -> body, DataBufferUtils::release);
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super DataBuffer> server) {
                 rows.subscribe(new Batches(server, bufferFactory(), call.timer()));
             }
         };
-    }
-
-    private static Flux<DataBuffer> releasing(Flux<DataBuffer> buffers) {
-        return buffers.doOnDiscard(DataBuffer.class, DataBufferUtils::release);
     }
 
     private static final class ZeroCopy extends OffloadedResponse implements ZeroCopyHttpOutputMessage {
