@@ -7,7 +7,13 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 
 /** Shows the watchdog each {@link EventLoopGroup} bean as it is created, so that a lazy one stays lazy. */
-record LoopGroupBeans(ObjectProvider<Watchdog> watchdog) implements BeanPostProcessor {
+final class LoopGroupBeans implements BeanPostProcessor {
+
+    private final ObjectProvider<Watchdog> watchdog;
+
+    LoopGroupBeans(ObjectProvider<Watchdog> watchdog) {
+        this.watchdog = watchdog;
+    }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {

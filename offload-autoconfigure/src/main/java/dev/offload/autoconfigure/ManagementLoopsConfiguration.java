@@ -1,10 +1,21 @@
 package dev.offload.autoconfigure;
 
+import dev.offload.watchdog.Watchdog;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.web.ManagementContextConfiguration;
 import org.springframework.boot.actuate.autoconfigure.web.ManagementContextType;
-import org.springframework.context.annotation.Import;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
 
-/** Watches the server on a separate management port, which has a context of its own. */
+/** A separate management port has a context of its own, which inherits no post-processor. */
 @ManagementContextConfiguration(value = ManagementContextType.CHILD, proxyBeanMethods = false)
-@Import(ServerLoopsConfiguration.class)
-final class ManagementLoopsConfiguration {}
+@ConditionalOnClass(name = ServerLoops.HTTP_SERVER)
+@ConditionalOnBean(Watchdog.class)
+final class ManagementLoopsConfiguration {
+
+    @Bean
+    static ServerLoops offloadManagementLoops(ObjectProvider<Watchdog> watchdog) {
+        return new ServerLoops(watchdog);
+    }
+}

@@ -17,14 +17,22 @@ import reactor.netty.http.server.HttpServer;
  * Learns a server's loops from its channels, whichever resources it was given. It goes by name and reflection, because
  * the Netty factory and its customizer are in different packages in Boot 3 and Boot 4.
  */
-record ServerLoops(ObjectProvider<Watchdog> watchdog) implements BeanPostProcessor {
+final class ServerLoops implements BeanPostProcessor {
+
+    static final String HTTP_SERVER = "reactor.netty.http.server.HttpServer";
+
+    private final ObjectProvider<Watchdog> watchdog;
+
+    ServerLoops(ObjectProvider<Watchdog> watchdog) {
+        this.watchdog = watchdog;
+    }
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String beanName) {
         for (Class<?> type = bean.getClass(); type != null; type = type.getSuperclass()) {
             if (type.getName().startsWith("org.springframework.boot.")
                     && type.getName().endsWith(".NettyReactiveWebServerFactory")) {
-                watchdog.ifAvailable(target -> observe(bean, target));
+                observe(bean, watchdog.getObject());
             }
         }
         return bean;

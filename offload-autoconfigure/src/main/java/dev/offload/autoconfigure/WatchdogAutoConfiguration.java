@@ -8,13 +8,10 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Import;
 
 /** The watchdog, its meters, and the places where it learns of loops. The bean exists even when it is turned off. */
 @AutoConfiguration
 @EnableConfigurationProperties(OffloadProperties.class)
-@Import(ServerLoopsConfiguration.class)
 public final class WatchdogAutoConfiguration {
 
     @Bean
@@ -33,24 +30,22 @@ public final class WatchdogAutoConfiguration {
         return new WatchdogMeters(watchdog);
     }
 
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(name = "io.netty.channel.EventLoopGroup")
-    static class DeclaredLoops {
-
-        @Bean
-        static LoopGroupBeans offloadLoopGroupBeans(ObjectProvider<Watchdog> watchdog) {
-            return new LoopGroupBeans(watchdog);
-        }
+    @Bean
+    @ConditionalOnClass(name = ServerLoops.HTTP_SERVER)
+    static ServerLoops offloadServerLoops(ObjectProvider<Watchdog> watchdog) {
+        return new ServerLoops(watchdog);
     }
 
-    @Configuration(proxyBeanMethods = false)
+    @Bean
     @ConditionalOnClass(
             name = {"org.springframework.web.reactive.function.client.WebClient", "reactor.netty.Connection"})
-    static class ClientLoops {
+    static WebClientLoops offloadWebClientLoops(ObjectProvider<Watchdog> watchdog) {
+        return new WebClientLoops(watchdog);
+    }
 
-        @Bean
-        static WebClientLoops offloadWebClientLoops(ObjectProvider<Watchdog> watchdog) {
-            return new WebClientLoops(watchdog);
-        }
+    @Bean
+    @ConditionalOnClass(name = "io.netty.channel.EventLoopGroup")
+    static LoopGroupBeans offloadLoopGroupBeans(ObjectProvider<Watchdog> watchdog) {
+        return new LoopGroupBeans(watchdog);
     }
 }

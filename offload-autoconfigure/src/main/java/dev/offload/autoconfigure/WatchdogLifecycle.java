@@ -4,7 +4,13 @@ import dev.offload.watchdog.Watchdog;
 import org.springframework.context.SmartLifecycle;
 
 /** In the default phase, the watchdog starts after the server and stops before anything is taken down. */
-record WatchdogLifecycle(Watchdog watchdog) implements SmartLifecycle {
+final class WatchdogLifecycle implements SmartLifecycle {
+
+    private final Watchdog watchdog;
+
+    WatchdogLifecycle(Watchdog watchdog) {
+        this.watchdog = watchdog;
+    }
 
     @Override
     public void start() {

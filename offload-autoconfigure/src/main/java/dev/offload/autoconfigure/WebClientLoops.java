@@ -13,7 +13,13 @@ import reactor.netty.Connection;
  * Learns a client's loops from its calls. The application can replace the connector at any time after the builder is
  * handed out, so the call is the only place where they show.
  */
-record WebClientLoops(ObjectProvider<Watchdog> watchdog) implements BeanPostProcessor {
+final class WebClientLoops implements BeanPostProcessor {
+
+    private final ObjectProvider<Watchdog> watchdog;
+
+    WebClientLoops(ObjectProvider<Watchdog> watchdog) {
+        this.watchdog = watchdog;
+    }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {

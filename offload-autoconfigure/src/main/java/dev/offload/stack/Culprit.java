@@ -68,7 +68,7 @@ public final class Culprit {
     public List<String> stack() {
         List<String> lines = new ArrayList<>();
         int start = blockingCall();
-        int top = start + (isKnown() ? TOP_FRAMES : MAX_LINES);
+        int top = frame == null ? start + MAX_LINES : Math.min(start + TOP_FRAMES, frames.indexOf(frame));
         int next = start;
         for (int i = start; i < frames.size() && lines.size() < MAX_LINES - 1; i++) {
             if (i < top || isApplication(i - 1) || isApplication(i) || isApplication(i + 1)) {

@@ -3,6 +3,7 @@ package dev.offload.watchdog;
 import java.lang.management.LockInfo;
 import java.lang.management.ThreadInfo;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What one look at a thread says that it is doing. */
@@ -12,6 +13,9 @@ final class Causes {
     private static final List<String> NATIVE_IO = List.of("java.io.", "java.net.", "sun.nio.", "java.lang.Process");
     private static final List<String> LOCKS =
             List.of("java.util.concurrent.locks.Reentrant", "java.util.concurrent.locks.StampedLock");
+    private static final List<String> EXECUTORS = List.of("io.netty.", "java.util.concurrent.ThreadPoolExecutor");
+    private static final Set<String> FETCHING_WORK =
+            Set.of("epollWait", "keventWait", "ioUringEnter", "select", "takeTask", "getTask");
     private static final List<String> LOADING = List.of(
             "java.lang.ClassLoader",
             "jdk.internal.loader.",
@@ -28,7 +32,8 @@ final class Causes {
     /** {@code CPU} means only that the thread could run; its CPU time shows whether it did. */
     static Cause of(ThreadInfo thread, boolean usedCpu) {
         StackTraceElement[] stack = thread.getStackTrace();
-        if (stack.length == 0) {
+        // A loop that waits for work, with a heartbeat in its queue, has been woken but has got no CPU.
+        if (stack.length == 0 || isWaitingForWork(stack)) {
             return Cause.PAUSE;
         }
         if (isWarmingUp(stack)) {
@@ -36,7 +41,7 @@ final class Causes {
         }
         return switch (thread.getThreadState()) {
             case BLOCKED -> Cause.LOCK;
-            case WAITING, TIMED_WAITING -> waiting(stack, thread.getLockInfo());
+            case WAITING, TIMED_WAITING -> isLock(thread.getLockInfo()) ? Cause.LOCK : Cause.WAIT;
             default -> isInIo(stack, usedCpu) ? Cause.IO : Cause.CPU;
         };
     }
@@ -51,15 +56,17 @@ final class Causes {
         return false;
     }
 
-    private static Cause waiting(StackTraceElement[] stack, @Nullable LockInfo lock) {
-        // A thread that waits for its next task, with a heartbeat in its queue, has been woken but has got no CPU.
+    static boolean isWaitingForWork(StackTraceElement[] stack) {
         for (StackTraceElement frame : stack) {
-            if (frame.getClassName().endsWith("Executor")
-                    && frame.getMethodName().matches("getTask|takeTask")) {
-                return Cause.PAUSE;
+            if (isIn(frame, EXECUTORS) && FETCHING_WORK.contains(frame.getMethodName())) {
+                return stack[0].isNativeMethod();
             }
         }
-        return lock != null && LOCKS.stream().anyMatch(lock.getClassName()::startsWith) ? Cause.LOCK : Cause.WAIT;
+        return false;
+    }
+
+    private static boolean isLock(@Nullable LockInfo lock) {
+        return lock != null && LOCKS.stream().anyMatch(lock.getClassName()::startsWith);
     }
 
     private static boolean isInIo(StackTraceElement[] stack, boolean usedCpu) {

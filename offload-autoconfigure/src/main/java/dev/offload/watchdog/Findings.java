@@ -25,12 +25,12 @@ final class Findings {
     }
 
     synchronized void addListener(WatchdogListener listener) {
-        groups.forEach(listener::watching);
+        groups.forEach(group -> tell(listener, it -> it.watching(group)));
         listeners.add(listener);
     }
 
     synchronized String groupOf(Thread thread) {
-        String name = StallMessages.printable(thread.getName()).replaceFirst("(?<=\\D)[-_#. ]?\\d+$", "");
+        String name = StallMessages.printable(thread.getName()).replaceFirst("(?<=.)[-_#. ]?\\d+$", "");
         String group = groupNames.admit(name);
         if (groups.add(group)) {
             tell(listener -> listener.watching(group));
@@ -78,12 +78,14 @@ final class Findings {
     }
 
     private void tell(Consumer<WatchdogListener> news) {
-        for (WatchdogListener listener : listeners) {
-            try {
-                news.accept(listener);
-            } catch (RuntimeException | Error e) {
-                failed(e);
-            }
+        listeners.forEach(listener -> tell(listener, news));
+    }
+
+    private void tell(WatchdogListener listener, Consumer<WatchdogListener> news) {
+        try {
+            news.accept(listener);
+        } catch (RuntimeException | Error e) {
+            failed(e);
         }
     }
 }

@@ -12,8 +12,8 @@ final class Heartbeat implements Runnable {
     private volatile long answeredAt;
     private volatile boolean answered;
 
-    Heartbeat(long lastAnswer, long period) {
-        unseen = Math.min(sentAt - lastAnswer, period) / 2;
+    Heartbeat(long lastSeenWell, long period) {
+        unseen = Math.min(sentAt - lastSeenWell, period) / 2;
     }
 
     @Override

@@ -13,10 +13,11 @@ final class LoopMonitor {
     private final Timing timing;
     private final Sampler sampler;
     private final Findings findings;
+    private final IdleCheck idleCheck;
 
     private @Nullable Heartbeat heartbeat;
     private volatile @Nullable Stall stall;
-    private long lastAnswer;
+    private long lastSeenWell;
 
     LoopMonitor(Thread thread, LoopGroup.Loop loop, Timing timing, Sampler sampler, Findings findings) {
         this.thread = thread;
@@ -24,8 +25,9 @@ final class LoopMonitor {
         this.timing = timing;
         this.sampler = sampler;
         this.findings = findings;
+        idleCheck = new IdleCheck(thread, sampler);
         group = findings.groupOf(thread);
-        lastAnswer = System.nanoTime() - timing.period();
+        lastSeenWell = System.nanoTime() - timing.period();
     }
 
     /** Sends the next heartbeat, unless the last still waits. Returns false if the loop is gone. */
@@ -35,8 +37,10 @@ final class LoopMonitor {
             if (!loop.isOpen()) {
                 return false;
             }
-            if (heartbeat == null) {
-                heartbeat = new Heartbeat(lastAnswer, timing.period());
+            if (heartbeat == null && idleCheck.isIdle()) {
+                lastSeenWell = System.nanoTime();
+            } else if (heartbeat == null) {
+                heartbeat = new Heartbeat(lastSeenWell, timing.period());
                 loop.execute(heartbeat);
             } else if (stall == null) {
                 stall = new Stall(thread, group, heartbeat, timing, sampler);
@@ -44,6 +48,10 @@ final class LoopMonitor {
             return true;
         } catch (RejectedExecutionException e) {
             // A loop that closes, or whose queue is full. If it lives on, it is found again.
+            return false;
+        } catch (RuntimeException e) {
+            // A scheduler's hook, say. The other loops still need their turn.
+            findings.failed(e);
             return false;
         }
     }
@@ -86,16 +94,16 @@ final class LoopMonitor {
         Stall ended = stall;
         heartbeat = null;
         stall = null;
-        lastAnswer = answered.end(0);
-        findings.lag(group, lastAnswer - answered.sentAt);
-        if (answered.waited(lastAnswer) < timing.threshold()) {
+        lastSeenWell = answered.end(0);
+        findings.lag(group, lastSeenWell - answered.sentAt);
+        if (answered.waited(lastSeenWell) < timing.threshold()) {
             return;
         }
         if (ended == null) {
-            findings.paused(group, answered.stallLength(lastAnswer));
+            findings.paused(group, answered.stallLength(lastSeenWell));
         } else {
             ended.conclude();
-            findings.ended(ended, answered.stallLength(lastAnswer));
+            findings.ended(ended, answered.stallLength(lastSeenWell));
         }
     }
 }

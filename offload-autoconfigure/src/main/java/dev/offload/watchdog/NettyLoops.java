@@ -31,6 +31,17 @@ public record NettyLoops(EventLoopGroup group) implements LoopGroup {
         return group.isShuttingDown();
     }
 
+    // Written out, because linking a record's own takes several milliseconds of the server's start.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof NettyLoops loops && group.equals(loops.group);
+    }
+
+    @Override
+    public int hashCode() {
+        return group.hashCode();
+    }
+
     private record NettyLoop(EventExecutor executor, Thread thread) implements Loop {
 
         @Override

@@ -6,7 +6,7 @@ import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at threads. The management classes are loaded only when a loop is first late. */
+/** Looks at threads. The management classes are loaded on first use. */
 final class Sampler {
 
     private final Culprits culprits;

@@ -11,7 +11,8 @@ final class StallMessages {
     static String headline(Thread thread, String tense, long nanos, Verdict verdict) {
         Sample sample = verdict.sample();
         return printable(thread.getName()) + " " + tense + " stalled for " + NANOSECONDS.toMillis(nanos) + " ms ("
-                + verdict.cause().tag() + ")" + (sample == null ? "" : " in " + sample.culprit()) + ".";
+                + verdict.cause().tag() + ")" + (sample != null && verdict.named() ? " in " + sample.culprit() : "")
+                + ".";
     }
 
     /** The fix, the stack, and the holder of the lock. */
@@ -20,7 +21,7 @@ final class StallMessages {
         if (sample == null) {
             return "";
         }
-        String text = "\nEvery connection on this loop has to wait. " + fix(verdict.cause(), sample)
+        String text = "\nAll other work on this thread has to wait. " + fix(verdict.cause(), sample)
                 + sample.culprit().stackText();
         Sample.Holder holder = sample.holder();
         if (holder == null) {

@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.offload.support.App;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.awaitility.core.ConditionFactory;
 
@@ -31,6 +32,12 @@ final class Stalls {
         WatchdogReport report = eventually()
                 .until(watchdog::report, r -> find(r, culprit, cause).isPresent());
         return find(report, culprit, cause).orElseThrow();
+    }
+
+    static List<Thread> threadsNamed(String prefix) {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith(prefix))
+                .toList();
     }
 
     static Optional<WatchdogReport.Stalls> find(WatchdogReport report, String culprit, String cause) {
