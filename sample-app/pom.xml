@@ -91,6 +91,9 @@
             <goals>
               <goal>repackage</goal>
             </goals>
+            <configuration>
+              <mainClass>dev.offload.sample.SampleApplication</mainClass>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -118,7 +121,8 @@
                 <configuration>
                   <!-- BlockHound needs this flag and the dev profile. The watchdog needs neither. -->
                   <jvmArguments>-XX:+AllowRedefinitionToAddDeleteMethods</jvmArguments>
-                  <profiles>dev,demo</profiles>
+                  <profiles>dev</profiles>
+                  <mainClass>dev.offload.sample.Experiment</mainClass>
                 </configuration>
               </execution>
             </executions>

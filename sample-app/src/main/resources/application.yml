@@ -7,8 +7,10 @@ spring:
 # One below the pool's size, so that the health check always gets a connection.
 offload.schedulers.jdbc.max-concurrency: 9
 
-# Prints the request id that Offload puts in the MDC.
-logging.pattern.correlation: "[%X{requestId}] "
+logging:
+  include-application-name: false
+  # Prints the request id that Offload puts in the MDC.
+  pattern.correlation: "[%X{requestId}] "
 
 management:
   endpoints.web.exposure.include: health, prometheus, offload

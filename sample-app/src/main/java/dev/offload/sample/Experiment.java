@@ -8,34 +8,31 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.ArrayList;
 import java.util.concurrent.CompletableFuture;
-import org.springframework.beans.factory.annotation.Value;
-import org.springframework.boot.context.event.ApplicationReadyEvent;
-import org.springframework.context.annotation.Profile;
-import org.springframework.context.event.EventListener;
-import org.springframework.core.env.Environment;
-import org.springframework.stereotype.Component;
+import org.springframework.boot.SpringApplication;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Plays a gateway: checks health while each slow handler runs, then prints what it saw and what Offload reported. */
-@Component
-@Profile("demo")
-class Experiment {
+public final class Experiment {
 
     private final HttpClient client =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private final Environment environment;
-    private final long millis;
+    private final URI server;
 
-    Experiment(Environment environment, @Value("${sample.millis:11000}") long millis) {
-        this.environment = environment;
-        this.millis = millis;
+    private Experiment(URI server) {
+        this.server = server;
     }
 
-    @EventListener(ApplicationReadyEvent.class)
-    void run() throws InterruptedException {
-        // These also load the classes that a first request needs, which would count as latency below.
+    public static void main(String[] args) throws InterruptedException {
+        var environment = SpringApplication.run(SampleApplication.class, args).getEnvironment();
+        new Experiment(URI.create("http://127.0.0.1:" + environment.getProperty("local.server.port")))
+                .run(environment.getProperty("sample.millis", Long.class, 11_000L));
+    }
+
+    private void run(long millis) throws InterruptedException {
+        // A first request loads classes, which would count as latency below.
         get("/actuator/health").join();
+        // These two are for the log: one request id across threads, and a BlockHound finding.
         get("/quotes").join();
         get("/reports/footer").join();
 
@@ -47,6 +44,9 @@ class Experiment {
         System.out.printf("%nWorst health check without @Blocking: %,6d ms%n", before);
         System.out.printf("Worst health check with @Blocking:    %,6d ms%n%n", after);
         for (JsonNode stall : report.at("/watchdog/stalls")) {
+            if (stall.get("cause").asString().matches("warmup|pause")) {
+                continue; // No handler's fault.
+            }
             System.out.printf(
                     "The watchdog reported %s (%s, %,d ms)%n",
                     stall.get("culprit").asString(),
@@ -58,7 +58,7 @@ class Experiment {
                     "BlockHound reported %s (%s)%n",
                     finding.get("culprit").asString(), finding.get("call").asString());
         }
-        System.out.printf("%nTry it at %s (Ctrl-C stops the server)%n", uri("/"));
+        System.out.printf("%nTry it at %s (Ctrl-C stops the server)%n", server);
     }
 
     private long worstHealthMillisDuring(String path) throws InterruptedException {
@@ -74,16 +74,12 @@ class Experiment {
     }
 
     private CompletableFuture<String> get(String path) {
-        return client.sendAsync(HttpRequest.newBuilder(uri(path)).build(), BodyHandlers.ofString())
+        return client.sendAsync(HttpRequest.newBuilder(server.resolve(path)).build(), BodyHandlers.ofString())
                 .thenApply(response -> {
                     if (response.statusCode() != 200) {
                         throw new IllegalStateException(response + ": " + response.body());
                     }
                     return response.body();
                 });
-    }
-
-    private URI uri(String path) {
-        return URI.create(environment.resolveRequiredPlaceholders("http://127.0.0.1:${local.server.port}") + path);
     }
 }
