@@ -25,10 +25,12 @@ record BlockingCall(String thread, List<StackTraceElement> frames, int entry) {
     static BlockingCall current() {
         List<StackFrame> stack = WALKER.walk(frames ->
                 frames.dropWhile(frame -> !AgentRuntime.declares(frame)).skip(1).toList());
-        long inJdk = stack.stream()
-                .takeWhile(BlockingCall::isJdk)
-                .filter(BlockingCall::isVisible)
-                .count();
+        long inJdk = stack.stream().allMatch(BlockingCall::isJdk)
+                ? 0
+                : stack.stream()
+                        .takeWhile(BlockingCall::isJdk)
+                        .filter(BlockingCall::isVisible)
+                        .count();
         return new BlockingCall(
                 Thread.currentThread().getName(),
                 stack.stream()

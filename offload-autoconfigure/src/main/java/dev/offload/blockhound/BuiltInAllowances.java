@@ -18,8 +18,9 @@ final class BuiltInAllowances {
                             + "#getPersistenceProviders",
                     // Under lazy initialisation the first request creates the beans.
                     "org.springframework.beans.factory.support.DefaultSingletonBeanRegistry#getSingleton",
-                    // An idle Reactor thread. Reactor's own allowance misses one that was idle during installation.
-                    "java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue#take")
+                    // An idle thread. BlockHound's allowances miss one that was already idle during installation.
+                    TimerAllowances.QUEUE + "#take",
+                    TimerAllowances.QUEUE + "#poll")
             .map(AllowEntry::parse)
             .toList();
 
@@ -29,6 +30,7 @@ final class BuiltInAllowances {
             "reactor.",
             "io.netty.",
             "org.apache.coyote.",
+            "org.springframework.util.function.SingletonSupplier",
             "com.fasterxml.jackson.",
             "tools.jackson.",
             "org.hibernate.validator.",

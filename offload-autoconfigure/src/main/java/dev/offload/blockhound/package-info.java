@@ -1,6 +1,6 @@
 /**
- * Installs BlockHound and keeps its findings. Internal. Only {@code Installation} and the classes behind it refer to
- * BlockHound's types, so the rest works without its jar.
+ * Installs BlockHound and keeps its findings. Internal. The detector reaches BlockHound's types only through
+ * {@code Installation}, so it works without the jar.
  */
 @NullMarked
 package dev.offload.blockhound;

@@ -1,5 +1,7 @@
 package com.example.hound;
 
+import dev.offload.Blocking;
+import dev.offload.Offload;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.Email;
 import jakarta.validation.constraints.NotBlank;
@@ -8,6 +10,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
@@ -36,12 +39,14 @@ public class CleanService {
     private static final Logger log = LoggerFactory.getLogger(CleanService.class);
 
     private final WebClient client;
+    private final Offload offload;
 
     public record NewOrder(@NotBlank String item, @Email String email) {}
 
     public record Order(UUID id, String item, ZonedDateTime placed) {}
 
-    CleanService(WebClient.Builder client) {
+    CleanService(WebClient.Builder client, Offload offload) {
+        this.offload = offload;
         this.client = client.build();
     }
 
@@ -82,6 +87,26 @@ public class CleanService {
     @GetMapping(path = "/events", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
     Flux<Integer> events() {
         return Flux.range(0, 3).delayElements(Duration.ofMillis(1));
+    }
+
+    @Blocking
+    @PostMapping("/offloaded")
+    Order offloaded(@Valid @RequestBody NewOrder order) throws InterruptedException {
+        Thread.sleep(1);
+        return place(order);
+    }
+
+    /** Queues, runs, rejects and cancels, all from a loop. */
+    @GetMapping("/overload")
+    Mono<Long> overload() {
+        Offload narrow = offload.on("narrow");
+        return Flux.range(0, 50)
+                .flatMap(i -> narrow.run(Parking::park)
+                        .thenReturn(i)
+                        .timeout(Duration.ofMillis(i))
+                        .onErrorComplete())
+                .concatWith(offload.stream(() -> Stream.of(1, 2, 3)))
+                .count();
     }
 
     @GetMapping("/broken")

@@ -1,5 +1,6 @@
 package com.example.hound;
 
+import dev.offload.Blocking;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -38,6 +39,12 @@ public class Handlers {
             ReflectionUtils.invokeMethod(method, calls);
         } while (System.nanoTime() < end);
         return Thread.currentThread().getName();
+    }
+
+    @Blocking
+    @GetMapping("/offloaded/{call}")
+    String offloaded(@PathVariable String call) {
+        return onLoop(call, 0);
     }
 
     @GetMapping("/delayed")

@@ -32,6 +32,9 @@ final class CleanServiceChecks {
                     .with(Feature.SECURITY, Feature.TRACING)
                     .properties(
                             "spring.profiles.active=dev",
+                            "offload.schedulers.narrow.max-concurrency=1",
+                            "offload.schedulers.narrow.queue-capacity=10",
+                            "offload.schedulers.narrow.max-queue-wait=5ms",
                             "spring.security.user.password={noop}secret",
                             "management.tracing.sampling.probability=1")
                     .properties(properties)
@@ -50,25 +53,27 @@ final class CleanServiceChecks {
 
     private static Void useEverything(App app) {
         String user = "Basic " + Base64.getEncoder().encodeToString("user:secret".getBytes(UTF_8));
-        assertThat(post(app, "{\"item\":\"tea\"}")).isEqualTo(200);
-        assertThat(post(app, "{\"item\":\"\",\"email\":\"none\"}")).isEqualTo(400);
-        assertThat(post(app, "{")).isEqualTo(400);
+        assertThat(post(app, "/orders", "{\"item\":\"tea\"}")).isEqualTo(200);
+        assertThat(post(app, "/orders", "{\"item\":\"\",\"email\":\"none\"}")).isEqualTo(400);
+        assertThat(post(app, "/orders", "{")).isEqualTo(400);
         assertThat(app.get("/me", "Authorization", user).body()).isEqualTo("user");
         assertThat(app.get("/me").statusCode()).isEqualTo(401);
         assertThat(app.get("/me", "Accept", "text/html").statusCode()).isEqualTo(302);
         assertThat(app.get("/login", "Accept", "text/html").body()).contains("_csrf");
         assertThat(app.get("/relay?port=" + app.port()).body()).contains("tea");
         assertThat(app.get("/events").body()).containsPattern("data: ?2");
+        assertThat(post(app, "/offloaded", "{\"item\":\"tea\"}")).isEqualTo(200);
+        assertThat(app.get("/overload").statusCode()).isEqualTo(200);
         assertThat(app.get("/broken").statusCode()).isEqualTo(500);
         assertThat(app.get("/missing", "Accept", "text/html").statusCode()).isEqualTo(404);
-        for (String endpoint : List.of("", "/health", "/prometheus")) {
+        for (String endpoint : List.of("", "/health", "/prometheus", "/offload")) {
             assertThat(app.get("/actuator" + endpoint).statusCode()).isEqualTo(200);
         }
         return null;
     }
 
-    private static int post(App app, String json) {
-        return app.send(app.request("/orders", "Content-Type", "application/json", "Accept-Language", "de")
+    private static int post(App app, String path, String json) {
+        return app.send(app.request(path, "Content-Type", "application/json", "Accept-Language", "de")
                         .POST(BodyPublishers.ofString(json)))
                 .statusCode();
     }

@@ -14,6 +14,7 @@ import static org.awaitility.Awaitility.await;
 import com.example.hound.Calls;
 import com.example.hound.Integrations;
 import com.example.hound.Parking;
+import dev.offload.Offload;
 import dev.offload.support.App;
 import dev.offload.support.Fork;
 import dev.offload.support.Fork.Java;
@@ -131,17 +132,28 @@ class CoexistenceTest {
         public static void main(String[] arguments) {
             List<String> seen = new CopyOnWriteArrayList<>();
             BlockHound.install(builder -> builder.blockingMethodCallback(method -> seen.add(method.getName())));
-            Checks.run(() -> check("its callback gets the call as before, and so do we", () -> {
-                try (ConfigurableApplicationContext context = small().run()) {
-                    assertThat(seen).as("the self-test is kept from it").isEmpty();
-                    assertThat(log()).contains("Other code installed BlockHound first");
+            Checks.run(() -> {
+                check("our schedulers give its callback nothing", () -> {
+                    try (App app = App.nonWeb().start()) {
+                        Mono.delay(
+                                        Duration.ofMillis(200),
+                                        app.bean(Offload.class).scheduler())
+                                .block();
+                    }
+                    assertThat(seen).isEmpty();
+                });
+                check("its callback gets the call as before, and so do we", () -> {
+                    try (ConfigurableApplicationContext context = small().run()) {
+                        assertThat(seen).as("the self-test is kept from it").isEmpty();
+                        assertThat(log()).contains("Other code installed BlockHound first");
+                        blockOnParallel();
+                        assertThat(seen).containsExactly("park");
+                        assertThat(findings(context)).containsExactly("LockSupport#parkNanos in Parking#park");
+                    }
                     blockOnParallel();
-                    assertThat(seen).containsExactly("park");
-                    assertThat(findings(context)).containsExactly("LockSupport#parkNanos in Parking#park");
-                }
-                blockOnParallel();
-                assertThat(seen).hasSize(2);
-            }));
+                    assertThat(seen).hasSize(2);
+                });
+            });
         }
     }
 

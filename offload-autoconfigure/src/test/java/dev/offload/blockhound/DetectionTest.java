@@ -21,7 +21,10 @@ class DetectionTest {
     private static Stream<DynamicTest> detectionOn(Java java) {
         return Checks.resultsOf(Checks.fork(Everything.class)
                 .on(java)
-                .options("-Dsun.net.inetaddr.ttl=0", "-XX:SoftRefLRUPolicyMSPerMB=0")
+                .options(
+                        "-Dsun.net.inetaddr.ttl=0",
+                        "-Doffload.schedulers.default.threads=" + (java == Java.JAVA_25 ? "virtual" : "platform"),
+                        "-XX:SoftRefLRUPolicyMSPerMB=0")
                 .start(Postgres.url()));
     }
 

@@ -61,8 +61,8 @@ final class DetectorTable {
             List<String> seen = new ArrayList<>();
             check("a call within the threshold is reported by BlockHound alone", () -> seen.add(briefCall(app)));
             ROWS.forEach(row -> check(
-                    row.work() + " is " + (row.call() == null ? "missed" : "reported") + " by BlockHound, and named"
-                            + " by the watchdog",
+                    row.work() + " is " + (row.call() == null ? "missed" : "reported")
+                            + " by BlockHound, never under @Blocking, and named by the watchdog",
                     () -> {
                         blockHound(app, row);
                         watchdog(app, row.method());
@@ -80,6 +80,8 @@ final class DetectorTable {
 
     private static void blockHound(App app, Row row) {
         Map<String, Long> before = counts(app);
+        assertThat(app.get("/offloaded/" + row.method()).body()).startsWith("offload-default-");
+        assertThat(counts(app)).as("findings under @Blocking").isEqualTo(before);
         assertThat(app.get("/loop/" + row.method()).body()).startsWith("reactor-http-");
         Map<String, Long> added = counts(app);
         added.entrySet().removeAll(before.entrySet());

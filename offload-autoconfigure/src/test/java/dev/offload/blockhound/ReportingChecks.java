@@ -11,9 +11,12 @@ import static org.awaitility.Awaitility.await;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
+import com.jayway.jsonpath.DocumentContext;
+import com.jayway.jsonpath.JsonPath;
 import dev.offload.metrics.BlockHoundMeters;
 import dev.offload.support.App;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
 
@@ -45,6 +48,17 @@ final class ReportingChecks {
                     assertThat(finding.location()).matches("Calls.java:\\d+");
                     assertThat(finding.stack()).anyMatch(line -> line.contains("Calls.sleep"));
                 });
+            });
+            check("the endpoint lists it", () -> {
+                DocumentContext json =
+                        JsonPath.parse(app.get("/actuator/offload").body());
+                assertThat(json.read("$.blockhound.active", Boolean.class)).isTrue();
+                assertThat(json.read("$.blockhound.mode", String.class)).isEqualTo("report");
+                assertThat(json.<Map<String, Object>>read("$.blockhound.findings[0]"))
+                        .containsEntry("call", "Thread#sleep")
+                        .containsEntry("culprit", "Calls#sleep")
+                        .containsEntry("count", 20)
+                        .containsKeys("location", "stack");
             });
             check("a registry that is bound late, or twice, gets the exact count", () -> {
                 SimpleMeterRegistry late = new SimpleMeterRegistry();
