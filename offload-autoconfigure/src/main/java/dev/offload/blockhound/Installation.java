@@ -42,7 +42,7 @@ final class Installation {
         appliedBeans = new AppliedBeans(foreign ? Set.of() : beans, context);
     }
 
-    /** Installs on first use, with the integrations among the beans of {@code context}. Each use proves that detection works. */
+    /** Installs on first use, with that context's integration beans. Each use proves that detection works. */
     static synchronized Installation get(ApplicationContext context) throws UnavailableException {
         // After a failure, BlockHound's install() returns normally and does nothing.
         if (failure != null) {
@@ -74,7 +74,6 @@ final class Installation {
                 listen(thread -> true);
             } else {
                 Agent.install(this::throwIfInstalledAgain, integrations.values());
-
                 // The choice of threads moves into our callback, as a second install() may come from any thread.
                 listen(AgentRuntime.WATCHED.get());
                 AgentRuntime.WATCHED.set(thread -> true);
@@ -119,7 +118,6 @@ final class Installation {
 
     /** Where this installation differs from what {@code context} asks for. */
     List<String> notes(ApplicationContext context) {
-
         List<String> notes = new ArrayList<>();
         if (foreign) {
             notes.add(FOREIGN);

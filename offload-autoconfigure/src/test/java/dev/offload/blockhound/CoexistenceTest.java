@@ -93,7 +93,7 @@ class CoexistenceTest {
                     });
                     check("a thread that was idle during the installation is not reported for idling", () -> {
                         Mono.delay(Duration.ofMillis(50), idle).block();
-                        assertThat(findings(app)).hasSize(1);
+                        assertThat(findings(app)).allMatch(found -> found.endsWith("Parking#park"));
                     });
                     check(
                             "a controller that an integration names still binds its arguments",

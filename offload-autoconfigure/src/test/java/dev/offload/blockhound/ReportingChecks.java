@@ -41,12 +41,13 @@ final class ReportingChecks {
                                 + " \\(Calls.java:\\d+\\)")
                         .contains("@Blocking", "add com.example.hound.Calls#sleep to offload.blockhound.allow")
                         .containsPattern("allow.\n\tat java.lang.Thread.sleep")
-                        .contains("\tat com.example.hound.Handlers.onLoop")
-                        .doesNotContain("io.netty.channel");
+                        .contains("\tat com.example.hound.Handlers.onLoop");
                 assertThat(report(app).findings()).singleElement().satisfies(finding -> {
                     assertThat(finding.count()).isEqualTo(20);
                     assertThat(finding.location()).matches("Calls.java:\\d+");
-                    assertThat(finding.stack()).anyMatch(line -> line.contains("Calls.sleep"));
+                    assertThat(finding.stack())
+                            .anyMatch(line -> line.contains("Calls.sleep"))
+                            .noneMatch(line -> line.contains("io.netty."));
                 });
             });
             check("the endpoint lists it", () -> {
