@@ -1,0 +1,5 @@
+/** An HTTP client for loads that wrk cannot make. */
+@NullMarked
+package dev.offload.benchmarks.client;
+
+import org.jspecify.annotations.NullMarked;

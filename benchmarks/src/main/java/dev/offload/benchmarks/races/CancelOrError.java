@@ -1,0 +1,41 @@
+package dev.offload.benchmarks.races;
+
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.Expect;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.L_Result;
+import reactor.core.CoreSubscriber;
+
+/** A caller gives up as its call fails. */
+@JCStressTest
+@Outcome(id = "counted-running dropped ran", expect = Expect.ACCEPTABLE, desc = "The cancellation came first")
+@Outcome(id = "error ran", expect = Expect.ACCEPTABLE, desc = "The error came first")
+@Outcome(expect = Expect.FORBIDDEN, desc = "Lost, repeated or miscounted")
+@State
+public class CancelOrError {
+
+    private final Race race = new Race();
+
+    @Actor
+    public void fail() {
+        CoreSubscriber<? super String> source = race.startedCall();
+        race.meet();
+        Race.withinAMove();
+        source.onError(new IllegalStateException());
+    }
+
+    @Actor
+    public void cancel() {
+        race.meet();
+        Race.withinAMove();
+        race.cancel();
+    }
+
+    @Arbiter
+    public void outcome(L_Result result) {
+        result.r1 = race.outcome();
+    }
+}
