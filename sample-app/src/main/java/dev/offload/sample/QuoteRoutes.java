@@ -11,7 +11,7 @@ import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
 import reactor.core.publisher.Flux;
 
-/** A functional route that makes two blocking calls side by side. All three threads log the same request id. */
+/** A functional route that makes two blocking calls side by side. Every thread logs the same request id. */
 @Configuration
 class QuoteRoutes {
 

@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
@@ -52,8 +52,19 @@ class FleetTest {
     private static List<Series> alertsAfterFirstStall;
     private static Map<String, Double> culpritsAfterFirstStall;
 
-    @BeforeAll
-    static void stallOneAndOverloadTheOther(@TempDir Path home) throws IOException {
+    @TempDir
+    private static Path home;
+
+    /** Not in {@code @BeforeAll}, where a skip for want of Prometheus would be reported as no tests at all. */
+    @BeforeEach
+    void playOnce() throws IOException {
+        Sample.program("prometheus");
+        if (prometheus == null) {
+            stallOneAndOverloadTheOther();
+        }
+    }
+
+    private static void stallOneAndOverloadTheOther() throws IOException {
         stalling.get("/reports/offloaded?millis=1000");
         var release = new CompletableFuture<Void>();
         var holders = Flux.range(0, 6)
