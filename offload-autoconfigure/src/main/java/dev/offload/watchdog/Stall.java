@@ -48,7 +48,7 @@ final class Stall {
         // Once the heartbeat is answered, the stack is that of whatever came next.
         if (sample != null && !heartbeat.isAnswered()) {
             evidence.add(sample, elapsed, Math.max(0, age - nextSampleAt), cpu);
-            verdict = evidence.verdict(false);
+            judge(false);
         }
         cpuTime = cpuNow;
         sampledAt = age;
@@ -56,7 +56,7 @@ final class Stall {
     }
 
     void conclude() {
-        verdict = evidence.verdict(true);
+        judge(true);
     }
 
     Verdict verdict() {
@@ -68,6 +68,14 @@ final class Stall {
         long millis = TimeUnit.NANOSECONDS.toMillis(heartbeat.stallLength(System.nanoTime()));
         return new WatchdogReport.InProgress(
                 current.culprit(), current.cause().tag(), group, millis, current.location(), current.stack());
+    }
+
+    /** What the log has warned of must be in the meter too, whatever the rest of the stall is. */
+    private void judge(boolean ended) {
+        Verdict next = evidence.verdict(ended);
+        if (next.warn() || !verdict.warn()) {
+            verdict = next;
+        }
     }
 
     boolean hasReachedThreshold(long now) {

@@ -93,7 +93,11 @@ public class Stalling {
 
     @GetMapping("/initialise")
     public long initialise() {
-        return SlowTable.BUILT_AT;
+        return SlowTable.MILLIS;
+    }
+
+    public long initialiseAnother() {
+        return AnotherTable.MILLIS;
     }
 
     @GetMapping("/delayed")
@@ -112,17 +116,14 @@ public class Stalling {
     }
 
     static final class SlowTable {
-        static final long BUILT_AT;
-
-        static {
-            try {
-                Thread.sleep(700);
-            } catch (InterruptedException e) {
-                throw new IllegalStateException(e);
-            }
-            BUILT_AT = System.nanoTime();
-        }
+        static final long MILLIS = new Stalling().sleep(700);
 
         private SlowTable() {}
+    }
+
+    static final class AnotherTable {
+        static final long MILLIS = new Stalling().sleep(700);
+
+        private AnotherTable() {}
     }
 }

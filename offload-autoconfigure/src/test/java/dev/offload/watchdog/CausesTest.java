@@ -27,7 +27,7 @@ class CausesTest {
 
     @BeforeAll
     static void start() {
-        app = App.webFlux(Stalling.class).start();
+        app = Stalls.onNetty(Stalling.class).start();
         handlers = app.bean(Stalling.class);
         watchdog = app.bean(Watchdog.class);
         log = new WatchdogLog();
@@ -98,7 +98,7 @@ class CausesTest {
     void slowClassInitialisationIsMeteredWithoutAWarning() {
         app.get("/initialise");
 
-        eventually().until(() -> count("SlowTable#<clinit>", "warmup") == 1);
+        eventually().until(() -> count("Stalling#sleep", "warmup") == 1);
         assertThat(log.containing("SlowTable")).isEmpty();
     }
 

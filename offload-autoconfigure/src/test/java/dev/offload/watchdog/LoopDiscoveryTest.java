@@ -32,7 +32,7 @@ class LoopDiscoveryTest {
 
     @BeforeAll
     static void start() {
-        app = App.webFlux(Stalling.class, Loops.class)
+        app = Stalls.onNetty(Stalling.class, Loops.class)
                 .properties("spring.main.lazy-initialization=true")
                 .start();
         handlers = app.bean(Stalling.class);
@@ -79,15 +79,16 @@ class LoopDiscoveryTest {
 
     @Test
     void findsAGroupBeanWhoseLoopBlocksInItsFirstTaskAndStartsNoOtherLoop() throws Exception {
-        Future<?> task = app.bean(EventLoopGroup.class).submit(handlers::await);
+        Future<?> task = app.context().getBean("group", EventLoopGroup.class).submit(handlers::await);
 
         assertThat(groupOf("Stalling#await", task)).matches("bean-\\d+");
         assertThat(Stalls.threadsNamed("bean-")).hasSize(1);
+        assertThat(app.context().containsBean("applicationTaskExecutor")).isTrue();
     }
 
     @Test
     void findsTheLoopsOfASeparateManagementPort() throws Exception {
-        try (App separate = App.webFlux(Loops.class)
+        try (App separate = Stalls.onNetty(Loops.class)
                 .properties("management.server.port=0", "management.server.address=127.0.0.1")
                 .start()) {
             // The management server ignores the application's resources, and takes Reactor Netty's global loops.
@@ -137,7 +138,7 @@ class LoopDiscoveryTest {
                     .build();
         }
 
-        @Bean
+        @Bean(defaultCandidate = false)
         EventLoopGroup group() {
             return new DefaultEventLoopGroup(4, new DefaultThreadFactory("bean", true));
         }

@@ -90,6 +90,19 @@ class WatchdogTest {
     }
 
     @Test
+    void aCulpritThatWasWarnedOfIsMeteredThoughWarmUpFollows() {
+        loop.submit(() -> {
+            work.await();
+            return work.initialiseAnother();
+        });
+
+        log.await("(wait) in Stalling#await");
+        work.release.release();
+
+        Stalls.ended(watchdog, "Stalling#await", "wait");
+    }
+
+    @Test
     void repeatsAreCountedWithoutTheirStacks() throws Exception {
         for (int i = 1; i <= 5; i++) {
             stallOnce(i);
