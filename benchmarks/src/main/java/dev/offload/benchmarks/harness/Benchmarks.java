@@ -30,9 +30,9 @@ public final class Benchmarks {
                     InterfaceScenarios.all(),
                     Arrays.stream(Body.Format.values())
                             .flatMap(format -> Stream.of(
-                                    ThroughputScenarios.rows(1_000, format),
-                                    ThroughputScenarios.rows(1, format),
-                                    ThroughputScenarios.rows(1_000_000, format),
+                                    ThroughputScenarios.rows("1k", 1_000, 16, format),
+                                    ThroughputScenarios.rows("1", 1, 64, format),
+                                    ThroughputScenarios.millionRows(format),
                                     WaitingScenarios.firstRow(format))),
                     Stream.of(
                             WaitingScenarios.users(),

@@ -55,8 +55,9 @@ final class Lab implements AutoCloseable {
         if (options.quick) {
             return;
         }
-        int seconds = cpuBound && hot.add(variant) ? options.warmUpSeconds : Math.max(1, options.warmUpSeconds / 6);
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
+        boolean first = hot.add(variant);
+int divisor = !first ? 8 : cpuBound ? 1 : 2;
+long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(options.warmUpSeconds) / divisor;
         ThreadClocks compilers;
         do {
             compilers = ThreadClocks.compilers(server);

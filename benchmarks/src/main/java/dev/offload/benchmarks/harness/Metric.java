@@ -12,7 +12,9 @@ enum Metric {
     ALLOCATION("Bytes allocated a call"),
     IDLE("Percent of a core"),
     START("Start-up, ms"),
-    WARNINGS("Warnings");
+    WARNINGS("Warnings"),
+/** Part of {@link #CPU}. If it is large, the warm-up was too short. */
+COMPILING("JIT, % of a core");
 
     final String label;
 

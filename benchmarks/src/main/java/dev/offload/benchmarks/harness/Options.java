@@ -23,7 +23,8 @@ final class Options {
               --quick         each scenario once and briefly, to see that it works
               --rounds N      rounds for each contender (5)
               --stretch X     make each round X times as long (1)
-              --warm-up S     a new server's longest warm-up in seconds (20); a sixth of it for each later load
+              --warm-up S     a new server's longest warm-up in seconds (20): half of it if its handlers wait,
+                              and an eighth for each later load. It ends sooner once the JIT is quiet
               --only A,B      only these contenders
               --jvm FLAG      add a flag to each JVM under test; may be repeated
               --serve SERVER  run one server until Ctrl-C, for a profiler

@@ -48,7 +48,10 @@ final class Report {
     }
 
     private static String spread(List<Double> values) {
-        return "%s (%s to %s)"
+        if (values.size() == 1) {
+return number(values.get(0));
+}
+return "%s (%s to %s)"
                 .formatted(
                         number(Samples.quantile(values, 0.5)),
                         number(Samples.quantile(values, 0)),

@@ -22,7 +22,7 @@ import org.springframework.context.annotation.Import;
 public class Application {
 
     private final ConfigurableApplicationContext context = new SpringApplicationBuilder(Beans.class)
-            .web(WebApplicationType.NONE)
+            .web(WebApplicationType.NONE).logStartupInfo(false)
             .run();
 
     final Offload offload = context.getBean(Offload.class);

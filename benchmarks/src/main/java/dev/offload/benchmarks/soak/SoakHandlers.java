@@ -17,7 +17,7 @@ import reactor.core.publisher.Mono;
 @RestController
 class SoakHandlers {
 
-    static final int ROWS = 300;
+    static final int ROWS = 70;
 
     final Ledger ledger;
 
