@@ -162,7 +162,7 @@ final class Batches implements CoreSubscriber<DataBuffer>, Subscription {
         synchronized (this) {
             server = null;
             seal();
-            full.forEach(DataBufferUtils::release);
+            full.forEach(Buffers::release);
             full.clear();
         }
         upstream.cancel();

@@ -6,7 +6,6 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.MediaType;
 import org.springframework.http.codec.HttpMessageReader;
 import org.springframework.http.codec.multipart.Part;
@@ -23,15 +22,11 @@ final class Homecoming {
     private Homecoming() {}
 
     static <T> Mono<T> of(Call call, Mono<T> source) {
-        return call.publish(source)
-                .map(value -> adopt(call, value))
-                .doOnDiscard(DataBuffer.class, DataBufferUtils::release);
+        return call.publish(source).map(value -> adopt(call, value)).doOnDiscard(DataBuffer.class, Buffers::release);
     }
 
     static <T> Flux<T> of(Call call, Flux<T> source) {
-        return call.publish(source)
-                .map(value -> adopt(call, value))
-                .doOnDiscard(DataBuffer.class, DataBufferUtils::release);
+        return call.publish(source).map(value -> adopt(call, value)).doOnDiscard(DataBuffer.class, Buffers::release);
     }
 
     /** For a {@code Mono} or {@code Flux} that is made before its call is known. Anything else stays as it is. */

@@ -4,7 +4,6 @@ import dev.offload.hop.Call;
 import java.nio.file.Path;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.ZeroCopyHttpOutputMessage;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
@@ -41,11 +40,11 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
         Flux<DataBuffer> body = Flux.from(groups)
                 .concatMap(group -> Flux.<DataBuffer>from(group).switchIfEmpty(nothing));
         return super.writeAndFlushWith(
-                batched(body).map(batch -> Flux.just(batch).doOnDiscard(DataBuffer.class, DataBufferUtils::release)));
+                batched(body).map(batch -> Flux.just(batch).doOnDiscard(DataBuffer.class, Buffers::release)));
     }
 
     private Flux<DataBuffer> batched(Publisher<? extends DataBuffer> body) {
-        Flux<DataBuffer> rows = call.resumeMany(() -> body, DataBufferUtils::release);
+        Flux<DataBuffer> rows = call.resumeMany(() -> body, Buffers::release);
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super DataBuffer> server) {
