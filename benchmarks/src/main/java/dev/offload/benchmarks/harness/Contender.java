@@ -1,7 +1,7 @@
 package dev.offload.benchmarks.harness;
 
-import dev.offload.benchmarks.process.ThreadClocks;
 import dev.offload.benchmarks.process.ServerProcess;
+import dev.offload.benchmarks.process.ThreadClocks;
 import dev.offload.benchmarks.process.Variant;
 import java.util.EnumMap;
 import java.util.HashSet;
@@ -26,17 +26,16 @@ record Contender(String name, Set<Variant> servers, WarmUp warmUp, Trial trial) 
 
     /** One whose load is bound by CPU, and so is its own warm-up. */
     static Contender busy(Variant variant, Load load) {
-return busy(variant, load, load);
-}
+        return busy(variant, load, load);
+    }
 
-static Contender busy(Variant variant, Load load, Load warmUp) {
-        return new Contender(
-                variant.name(), Set.of(variant), lab -> lab.warmUp(variant, warmUp, true), round -> {
-ThreadClocks compilers = ThreadClocks.compilers(round.lab().server(variant));
-Map<Metric, Double> figures = new EnumMap<>(on(variant, load).run(round));
-figures.put(Metric.COMPILING, 100 * compilers.cores());
-return figures;
-});
+    static Contender busy(Variant variant, Load load, Load warmUp) {
+        return new Contender(variant.name(), Set.of(variant), lab -> lab.warmUp(variant, warmUp, true), round -> {
+            ThreadClocks compilers = ThreadClocks.compilers(round.lab().server(variant));
+            Map<Metric, Double> figures = new EnumMap<>(on(variant, load).run(round));
+            figures.put(Metric.COMPILING, 100 * compilers.cores());
+            return figures;
+        });
     }
 
     /** One whose load mostly waits. It is warmed up with a request that does not. */

@@ -56,8 +56,8 @@ final class Lab implements AutoCloseable {
             return;
         }
         boolean first = hot.add(variant);
-int divisor = !first ? 8 : cpuBound ? 1 : 2;
-long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(options.warmUpSeconds) / divisor;
+        int divisor = !first ? 8 : cpuBound ? 1 : 2;
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(options.warmUpSeconds) / divisor;
         ThreadClocks compilers;
         do {
             compilers = ThreadClocks.compilers(server);

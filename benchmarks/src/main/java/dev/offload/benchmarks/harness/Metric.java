@@ -13,8 +13,8 @@ enum Metric {
     IDLE("Percent of a core"),
     START("Start-up, ms"),
     WARNINGS("Warnings"),
-/** Part of {@link #CPU}. If it is large, the warm-up was too short. */
-COMPILING("JIT, % of a core");
+    /** Part of {@link #CPU}. If it is large, the warm-up was too short. */
+    COMPILING("JIT, % of a core");
 
     final String label;
 

@@ -49,9 +49,9 @@ final class Report {
 
     private static String spread(List<Double> values) {
         if (values.size() == 1) {
-return number(values.get(0));
-}
-return "%s (%s to %s)"
+            return number(values.get(0));
+        }
+        return "%s (%s to %s)"
                 .formatted(
                         number(Samples.quantile(values, 0.5)),
                         number(Samples.quantile(values, 0)),

@@ -59,34 +59,43 @@ final class ThroughputScenarios {
                 List.of(Target.ratioAtLeast(0.98, RATE, "offload", "ceiling")));
     }
 
-static Scenario rows(String size, int count, int connections, Body.Format format) {
-Body body = Body.rows(count, format);
-return rows(size, format, String.format(Locale.ROOT, "Rows: %,d. %d connections from wrk.", count, connections),
-(variant, prefix) -> Contender.busy(variant, new Wrk(rows(prefix, count, body), connections, 1)));
-}
+    static Scenario rows(String size, int count, int connections, Body.Format format) {
+        Body body = Body.rows(count, format);
+        return rows(
+                size,
+                format,
+                String.format(Locale.ROOT, "Rows: %,d. %d connections from wrk.", count, connections),
+                (variant, prefix) -> Contender.busy(variant, new Wrk(rows(prefix, count, body), connections, 1)));
+    }
 
-static Scenario millionRows(Body.Format format) {
-Body few = Body.rows(10_000, format);
-Supplier<Body> all = SingletonSupplier.of(() -> Body.rows(1_000_000, format));
-return rows("1m", format, "One request for 1,000,000 rows (10,000 with --quick).", (variant, prefix) -> {
-Load brief = new Sequence(rows(prefix, 10_000, few), 5, RATE);
-Load load = (port, round) -> (round.quick() ? brief : new Sequence(rows(prefix, 1_000_000, all.get()), 1, RATE)).apply(port, round);
-return Contender.busy(variant, load, brief);
-});
-}
+    static Scenario millionRows(Body.Format format) {
+        Body few = Body.rows(10_000, format);
+        Supplier<Body> all = SingletonSupplier.of(() -> Body.rows(1_000_000, format));
+        return rows("1m", format, "One request for 1,000,000 rows (10,000 with --quick).", (variant, prefix) -> {
+            Load brief = new Sequence(rows(prefix, 10_000, few), 5, RATE);
+            Load load =
+                    (port, round) -> (round.quick() ? brief : new Sequence(rows(prefix, 1_000_000, all.get()), 1, RATE))
+                            .apply(port, round);
+            return Contender.busy(variant, load, brief);
+        });
+    }
 
-private static Scenario rows(String size, Body.Format format, String load, BiFunction<Variant, String, Contender> contender) {
-return new Scenario(
-"rows-" + format.name().toLowerCase(Locale.ROOT) + "-" + size,
-"A Flux as " + format.mediaType + ". " + load,
-RATE,
-List.of(contender.apply(Variants.CEILING, "/plain"), contender.apply(Variants.OFFLOAD, "/offload"), contender.apply(Variants.REACTOR, "/reactor")),
-List.of(Target.ratioAtLeast(0.9, RATE, "offload", "ceiling")));
-}
+    private static Scenario rows(
+            String size, Body.Format format, String load, BiFunction<Variant, String, Contender> contender) {
+        return new Scenario(
+                "rows-" + format.name().toLowerCase(Locale.ROOT) + "-" + size,
+                "A Flux as " + format.mediaType + ". " + load,
+                RATE,
+                List.of(
+                        contender.apply(Variants.CEILING, "/plain"),
+                        contender.apply(Variants.OFFLOAD, "/offload"),
+                        contender.apply(Variants.REACTOR, "/reactor")),
+                List.of(Target.ratioAtLeast(0.9, RATE, "offload", "ceiling")));
+    }
 
-private static Request rows(String prefix, int count, Body body) {
-return Request.get(prefix + "/rows?n=" + count, body);
-}
+    private static Request rows(String prefix, int count, Body body) {
+        return Request.get(prefix + "/rows?n=" + count, body);
+    }
 
     private static Contender item(Variant variant, String prefix) {
         return Contender.busy(variant, new Wrk(Request.get(prefix + "/item"), 64, 2));

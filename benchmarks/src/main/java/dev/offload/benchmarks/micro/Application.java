@@ -22,7 +22,8 @@ import org.springframework.context.annotation.Import;
 public class Application {
 
     private final ConfigurableApplicationContext context = new SpringApplicationBuilder(Beans.class)
-            .web(WebApplicationType.NONE).logStartupInfo(false)
+            .web(WebApplicationType.NONE)
+            .logStartupInfo(false)
             .run();
 
     final Offload offload = context.getBean(Offload.class);

@@ -61,7 +61,9 @@ public final class Soak {
                 int sent = (int) ((long) requests * leg / LEGS);
                 traffic.sendUpTo(sent, server.port());
                 readings.add(atRest(server, control));
-                System.out.printf("%,d requests after %.0f s, and %.0f s of server CPU%n", sent, (System.nanoTime() - start) / 1e9, server.cpuNanos() / 1e9);
+                System.out.printf(
+                        "%,d requests after %.0f s, and %.0f s of server CPU%n",
+                        sent, (System.nanoTime() - start) / 1e9, server.cpuNanos() / 1e9);
             }
             audit = new Audit(traffic, get(server, "/ledger"));
         }
