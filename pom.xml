@@ -22,6 +22,7 @@
     <module>offload-autoconfigure</module>
     <module>offload-starter</module>
     <module>sample-app</module>
+    <module>consumer-tests</module>
     <module>benchmarks</module>
   </modules>
 

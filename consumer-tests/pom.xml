@@ -1,0 +1,127 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.offload</groupId>
+    <artifactId>offload-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>offload-consumer-tests</artifactId>
+  <name>Offload consumer tests</name>
+  <description>Builds the projects in src/it against the packaged jars, and runs them.</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <skipTests>false</skipTests>
+    <invoker.skip>${skipTests}</invoker.skip>
+    <consumers.repository>${project.build.directory}/repository</consumers.repository>
+    <consumers.directory>${project.build.directory}/consumers</consumers.directory>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.offload</groupId>
+      <artifactId>offload-spring-boot-starter</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../offload-autoconfigure/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>dev/offload/consumers/*.java</include>
+                <include>dev/offload/support/Programs.java</include>
+              </testIncludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-invoker-plugin</artifactId>
+        <version>3.10.1</version>
+        <configuration>
+          <localRepositoryPath>${consumers.repository}</localRepositoryPath>
+          <extraArtifacts>
+            <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:sources</extraArtifact>
+            <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:javadoc</extraArtifact>
+          </extraArtifacts>
+          <projectsDirectory>${project.basedir}/../src</projectsDirectory>
+          <pomIncludes>it/pom.xml</pomIncludes>
+          <cloneProjectsTo>${consumers.directory}</cloneProjectsTo>
+          <settingsFile>settings.xml</settingsFile>
+          <mergeUserSettings>true</mergeUserSettings>
+          <mavenOpts>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</mavenOpts>
+          <environmentVariables>
+            <!-- Error Prone needs the options in .mvn/jvm.config. -->
+            <MAVEN_BASEDIR>${project.basedir}/..</MAVEN_BASEDIR>
+          </environmentVariables>
+          <streamLogsOnFailures>true</streamLogsOnFailures>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>install</goal>
+              <goal>run</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <systemPropertyVariables>
+            <consumers.directory>${consumers.directory}/it</consumers.directory>
+            <consumers.repository>${consumers.repository}</consumers.repository>
+            <offload.version>${project.version}</offload.version>
+            <boot.oldest>${spring-boot.oldest.version}</boot.oldest>
+            <boot.newest>${spring-boot.version}</boot.newest>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,58 @@
+package dev.offload.consumers;
+
+import static dev.offload.consumers.Pom.GROUP;
+import static dev.offload.consumers.Pom.LIBRARY;
+import static dev.offload.consumers.Pom.VERSION;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PublishedFilesTest {
+
+    private static final String STARTER = "offload-spring-boot-starter";
+
+    @ParameterizedTest
+    @ValueSource(strings = {STARTER, LIBRARY})
+    void pomStandsAloneAndManagesNoVersions(String artifact) {
+        assertThat(Pom.of(GROUP, artifact, VERSION).sections())
+                .contains("licenses", "dependencies")
+                .doesNotContain("parent", "dependencyManagement", "profiles", "repositories");
+    }
+
+    /** Gradle takes the highest version that anyone asks for, even over the application's Boot release. */
+    @Test
+    void starterAsksForNoVersionNewerThanTheOldestBoots() {
+        Set<String> oldest = Pom.jarsOfBoot(Platform.OLDEST_BOOT);
+
+        assertThat(Pom.of(GROUP, STARTER, VERSION).dependencies())
+                .filteredOn(dependency -> !oldest.contains(dependency.jar()))
+                .extracting(Pom.Dependency::artifact)
+                .containsExactlyInAnyOrder(LIBRARY, "blockhound", "jspecify");
+    }
+
+    @Test
+    void libraryPassesOnNoDependency() {
+        assertThat(Pom.of(GROUP, LIBRARY, VERSION).dependencies()).isNotEmpty().allMatch(Pom.Dependency::optional);
+    }
+
+    @Test
+    void sourcesAndJavadocComeWithTheLibrary() throws IOException {
+        assertThat(Jar.ofLibrary("-sources.jar").entries())
+                .contains("dev/offload/Blocking.java", "dev/offload/Offload.java");
+        assertThat(Jar.ofLibrary("-javadoc.jar").entries())
+                .contains("dev/offload/Blocking.html", "dev/offload/Offload.html");
+    }
+
+    @Test
+    void libraryDescribesItsPropertiesToIdes() throws IOException {
+        assertThat(Jar.ofLibrary(".jar").read("META-INF/spring-configuration-metadata.json"))
+                .asString(StandardCharsets.UTF_8)
+                .contains("\"offload.schedulers\"", "\"offload.context.mdc-keys\"", "\"offload.blockhound.mode\"")
+                .containsPattern("\"offload.watchdog.threshold\",[^}]*\"description\"[^}]*\"defaultValue\": \"100ms\"");
+    }
+}

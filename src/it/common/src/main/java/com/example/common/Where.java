@@ -1,0 +1,16 @@
+package com.example.common;
+
+import org.slf4j.MDC;
+
+/** Describes the current thread, as {@code key=value} pairs with a space after each. */
+public final class Where {
+
+    private Where() {}
+
+    public static String now() {
+        Thread thread = Thread.currentThread();
+        // Thread.isVirtual() does not compile for Java 17.
+        boolean virtual = thread.getClass().getName().equals("java.lang.VirtualThread");
+        return "thread=%s virtual=%s requestId=%s ".formatted(thread.getName(), virtual, MDC.get("requestId"));
+    }
+}

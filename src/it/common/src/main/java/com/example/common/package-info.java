@@ -1,0 +1,4 @@
+@NullMarked
+package com.example.common;
+
+import org.jspecify.annotations.NullMarked;

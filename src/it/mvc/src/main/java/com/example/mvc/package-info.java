@@ -1,0 +1,4 @@
+@NullMarked
+package com.example.mvc;
+
+import org.jspecify.annotations.NullMarked;

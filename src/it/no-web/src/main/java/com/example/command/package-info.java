@@ -1,0 +1,4 @@
+@NullMarked
+package com.example.command;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,1 @@
+create table orders (source varchar(20));
