@@ -34,13 +34,16 @@ public final class SchedulersAutoConfiguration {
                 && environment.getProperty("spring.threads.virtual.enabled", Boolean.class, false);
         Map<String, PoolSettings> byKey = new LinkedHashMap<>();
         byKey.put(Pools.DEFAULT, settings(Pools.DEFAULT, new OffloadProperties.Scheduler(), bootsAreVirtual));
-        // The binder gives "my-db" and an environment variable's "mydb" an entry each, with the same values.
-        properties.getSchedulers().forEach((name, scheduler) -> {
-            String key = Pools.key(name);
-            PoolSettings other = byKey.get(key);
-            boolean keepName = other != null && (key.equals(Pools.DEFAULT) || name.equals(key));
-            byKey.put(key, settings(other != null && keepName ? other.name() : name, scheduler, bootsAreVirtual));
-        });
+        // The binder gives "my-db" and an environment variable's "mydb" an entry each, with the same values. The
+        // longest spelling names the threads and the meters.
+        properties
+                .getSchedulers()
+                .forEach((name, scheduler) -> byKey.compute(
+                        Pools.key(name),
+                        (key, other) -> settings(
+                                other == null || name.length() > other.name().length() ? name : other.name(),
+                                scheduler,
+                                bootsAreVirtual)));
         return new Pools(byKey.values());
     }
 

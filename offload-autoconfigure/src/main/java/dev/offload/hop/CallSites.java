@@ -1,7 +1,10 @@
 package dev.offload.hop;
 
+import dev.offload.scheduler.Command;
 import dev.offload.stack.MethodNames;
+import java.lang.StackWalker.StackFrame;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -9,7 +12,7 @@ import java.util.function.Predicate;
 final class CallSites {
 
     private static final StackWalker STACK = StackWalker.getInstance();
-    private static final String OURS = CallSites.class.getPackageName() + ".";
+    private static final List<String> OURS = List.of(CallSites.class.getName(), HopOffload.class.getName());
 
     /** A lambda has a class of its own, so the stack is read once for each. */
     private static final ClassValue<Optional<String>> BY_CLASS = new ClassValue<>() {
@@ -22,7 +25,9 @@ final class CallSites {
             int lambda = name.indexOf("$$Lambda");
             if (lambda > 0) {
                 String host = name.substring(0, lambda);
-                return caller(host::equals).or(() -> Optional.of(MethodNames.of(host, "lambda")));
+                return caller(host::equals)
+                        .map(CallSites::nameOfFrame)
+                        .or(() -> Optional.of(MethodNames.of(host, "lambda")));
             }
             Method declaring = type.getEnclosingMethod();
             return Optional.of(
@@ -38,20 +43,24 @@ final class CallSites {
         return BY_CLASS.get(work.getClass()).orElseGet(CallSites::nameOfWrapped);
     }
 
-    /** For work inside one of the JDK's wrappers, such as those of {@code CompletableFuture}. */
+    /** For work inside one of the JDK's wrappers. A future's later stage is submitted by the task before it. */
     private static String nameOfWrapped() {
-        return caller(type -> !type.startsWith("java.")
-                        && !type.startsWith(OURS)
-                        && !type.startsWith("dev.offload.scheduler."))
+        return caller(type -> !type.startsWith("java.") && !OURS.contains(type))
+                .filter(frame -> !frame.getClassName().startsWith("reactor.")
+                        && !frame.getClassName().equals(Command.class.getName()))
+                .map(CallSites::nameOfFrame)
                 .orElseGet(() -> {
                     Call running = Call.current();
                     return running == null ? "Offload#executor" : running.operation();
                 });
     }
 
-    private static Optional<String> caller(Predicate<String> className) {
-        return STACK.walk(frames -> frames.filter(frame -> className.test(frame.getClassName()))
-                .findFirst()
-                .map(frame -> MethodNames.of(frame.getClassName(), frame.getMethodName())));
+    private static Optional<StackFrame> caller(Predicate<String> className) {
+        return STACK.walk(frames ->
+                frames.filter(frame -> className.test(frame.getClassName())).findFirst());
+    }
+
+    private static String nameOfFrame(StackFrame frame) {
+        return MethodNames.of(frame.getClassName(), frame.getMethodName());
     }
 }

@@ -46,7 +46,6 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
 
     private volatile boolean pending;
     private volatile boolean cancelled;
-    private volatile boolean answered;
 
     Crossing(
             Call call,
@@ -56,7 +55,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
         this.call = call;
         this.source = source;
         this.single = single;
-        this.outlet = new Outlet<>(subscriber);
+        this.outlet = new Outlet<>(subscriber, single);
         this.context = subscriber.currentContext();
     }
 
@@ -81,7 +80,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
             context = call.context.values().putAll(context.readOnly()).put(Call.class, call);
         }
         Crossing<?> main = call.main;
-        if (main == null || main.answered) {
+        if (main == null || !(main.outlet.isWaiting() || main.cancelled)) {
             call.main = this;
         }
         outlet.subscribe(this);
@@ -223,7 +222,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
 
     @Override
     public void cancel() {
-        if (outlet.close() && !answered) {
+        if (outlet.leave()) {
             boolean ran = stop();
             if (admission != null) {
                 call.pool.countCancellation(ran);
@@ -233,11 +232,12 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
 
     /** Ends the subscription with an error that is not the source's. Returns false if it had ended already. */
     boolean abort(Throwable error) {
-        if (answered || !outlet.isOpen()) {
+        if (!outlet.isWaiting()) {
             return false;
         }
+
         stop();
-        return outlet.error(error);
+        return outlet.abort(error);
     }
 
     @Override
@@ -295,7 +295,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
     @Override
     public void onNext(T value) {
         if (single) {
-            answered = !cancelled;
+
             call.finishing();
         }
         if (cancelled || !outlet.next(value)) {
@@ -309,7 +309,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
     @Override
     public void onError(Throwable error) {
         ended();
-        if (cancelled || !outlet.error(error)) {
+        if (cancelled || !outlet.end(error)) {
             dropped(error);
         }
     }
@@ -318,12 +318,12 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
     public void onComplete() {
         ended();
         if (!cancelled) {
-            outlet.complete();
+            outlet.end(null);
         }
     }
 
     private void ended() {
-        answered |= !cancelled;
+
         markOver();
         if (admission != null) {
             call.finishing();

@@ -83,14 +83,7 @@ public final class Hop {
 
     /** The task that may be waiting for a new call: the one that subscribes to it, encloses it, or assembled it. */
     private static @Nullable Task parent(Context subscriber, @Nullable Task assembler) {
-        Task current = Task.current();
-        if (current != null) {
-            return current;
-        }
         Call enclosing = Call.of(subscriber);
-        if (enclosing != null) {
-            return enclosing.latest;
-        }
-        return assembler != null && assembler.isRunning() ? assembler : null;
+        return enclosing != null && Task.current() == null ? enclosing.latest : Task.currentOr(assembler);
     }
 }

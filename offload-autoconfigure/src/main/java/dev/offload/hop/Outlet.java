@@ -12,10 +12,14 @@ import org.reactivestreams.Subscription;
 final class Outlet<T> {
 
     private @Nullable Subscriber<? super T> subscriber;
+    private final boolean single;
+    private boolean answered;
     private int emitting;
     private @Nullable Runnable ending;
 
-    Outlet(Subscriber<? super T> subscriber) {
+    /** With {@code single}, the first element is the answer, and only its completion may follow. */
+    Outlet(Subscriber<? super T> subscriber, boolean single) {
+        this.single = single;
         this.subscriber = subscriber;
     }
 
@@ -24,8 +28,8 @@ final class Outlet<T> {
         Objects.requireNonNull(subscriber).onSubscribe(subscription);
     }
 
-    synchronized boolean isOpen() {
-        return subscriber != null;
+    synchronized boolean isWaiting() {
+        return subscriber != null && !answered;
     }
 
     /** This and the other methods return false, and do nothing, once the subscriber has ended or left. */
@@ -37,6 +41,7 @@ final class Outlet<T> {
                 return false;
             }
             emitting++;
+            answered = single;
         }
         try {
             target.onNext(value);
@@ -52,25 +57,28 @@ final class Outlet<T> {
         return true;
     }
 
-    boolean error(Throwable error) {
-        return end(error);
+    /** The source's own ending: an error, or null for completion. */
+    boolean end(@Nullable Throwable error) {
+        return end(error, false);
     }
 
-    boolean complete() {
-        return end(null);
+    /** An ending from elsewhere, which comes too late once there is an answer. */
+    boolean abort(Throwable error) {
+        return end(error, true);
     }
 
-    synchronized boolean close() {
-        boolean wasOpen = subscriber != null;
+    /** Returns whether the subscriber was still waiting. */
+    synchronized boolean leave() {
+        boolean waiting = isWaiting();
         subscriber = null;
-        return wasOpen;
+        return waiting;
     }
 
-    private boolean end(@Nullable Throwable error) {
+    private boolean end(@Nullable Throwable error, boolean unlessAnswered) {
         Runnable signal;
         synchronized (this) {
             Subscriber<? super T> target = subscriber;
-            if (target == null) {
+            if (target == null || (answered && unlessAnswered)) {
                 return false;
             }
             subscriber = null;

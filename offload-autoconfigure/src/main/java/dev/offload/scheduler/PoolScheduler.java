@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -79,7 +80,8 @@ public final class PoolScheduler implements Scheduler {
 
     private final class LaneWorker implements Worker {
 
-        private final Lane lane = new Lane(pool, owner, Task::current, false);
+        private final @Nullable Task creator = Task.current();
+        private final Lane lane = new Lane(pool, owner, () -> Task.currentOr(creator), false);
         private final Set<DelayedJob> own = ConcurrentHashMap.newKeySet();
 
         @Override

@@ -58,6 +58,12 @@ final class Runner implements Runnable {
         task.startedAt = start;
         try {
             task.owner.enter(task);
+        } catch (Throwable error) {
+            // The task still runs: it may have a stream to close, or nobody to tell. A call that has failed does not
+            // start.
+            quietly(() -> task.owner.failed(error));
+        }
+        try {
             task.thread = thread;
             task.run();
         } catch (Throwable error) {

@@ -73,11 +73,17 @@ public abstract class Task {
         return Runner.currentTask();
     }
 
+    /** The task that this thread is running, or else {@code other} if that is still running somewhere. */
+    public static @Nullable Task currentOr(@Nullable Task other) {
+        Task current = current();
+        return current == null && other != null && other.isRunning() ? other : current;
+    }
+
     public final Owner owner() {
         return owner;
     }
 
-    public final boolean isRunning() {
+    final boolean isRunning() {
         return state == State.RUNNING;
     }
 

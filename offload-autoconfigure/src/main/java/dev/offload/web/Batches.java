@@ -10,6 +10,7 @@ import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
@@ -44,7 +45,16 @@ final class Batches implements CoreSubscriber<DataBuffer>, Subscription {
     private boolean ended;
     private @Nullable Throwable error;
 
-    Batches(CoreSubscriber<? super DataBuffer> server, DataBufferFactory buffers, PoolTimer timer) {
+    static Flux<DataBuffer> of(Flux<DataBuffer> rows, DataBufferFactory buffers, PoolTimer timer) {
+        return new Flux<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super DataBuffer> server) {
+                rows.subscribe(new Batches(server, buffers, timer));
+            }
+        };
+    }
+
+    private Batches(CoreSubscriber<? super DataBuffer> server, DataBufferFactory buffers, PoolTimer timer) {
         this.server = server;
         this.context = server.currentContext();
         this.buffers = buffers;

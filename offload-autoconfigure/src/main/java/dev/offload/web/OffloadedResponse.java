@@ -7,7 +7,6 @@ import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.ZeroCopyHttpOutputMessage;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
-import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -44,13 +43,7 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
     }
 
     private Flux<DataBuffer> batched(Publisher<? extends DataBuffer> body) {
-        Flux<DataBuffer> rows = call.resumeMany(() -> body, Buffers::release);
-        return new Flux<>() {
-            @Override
-            public void subscribe(CoreSubscriber<? super DataBuffer> server) {
-                rows.subscribe(new Batches(server, bufferFactory(), call.timer()));
-            }
-        };
+        return Batches.of(call.resumeMany(() -> body, Buffers::release), bufferFactory(), call.timer());
     }
 
     private static final class ZeroCopy extends OffloadedResponse implements ZeroCopyHttpOutputMessage {

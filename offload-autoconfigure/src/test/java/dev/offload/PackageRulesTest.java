@@ -1,0 +1,88 @@
+package dev.offload;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PackageRulesTest {
+
+    private static final JavaClasses LIBRARY = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.offload");
+
+    @Test
+    void noPackagesDependOnEachOther() {
+        slices().matching("dev.(**)").should().beFreeOfCycles().check(LIBRARY);
+    }
+
+    @Test
+    void apiIsFourTypes() {
+        assertThat(LIBRARY.getPackage("dev.offload").getClasses().stream()
+                        .filter(type -> type.isTopLevelClass() && !type.isArray())
+                        .map(JavaClass::getSimpleName))
+                .containsExactlyInAnyOrder(
+                        "Blocking", "NonBlocking", "Offload", "OffloadRejectedException", "package-info");
+    }
+
+    @Test
+    void mechanismsKnowNeitherBootNorTheMeters() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.offload.autoconfigure", "dev.offload.metrics")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "dev.offload.autoconfigure",
+                        "dev.offload.metrics",
+                        "io.micrometer.core..",
+                        "org.springframework.boot..")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void schedulerStandsOnReactorAlone() {
+        classes()
+                .that()
+                .resideInAPackage("dev.offload.scheduler")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        "dev.offload",
+                        "dev.offload.scheduler",
+                        "java..",
+                        "reactor.core..",
+                        "org.slf4j",
+                        "org.jspecify..",
+                        "")
+                .check(LIBRARY);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "org.springframework.web.reactive.., dev.offload.web",
+        "jakarta.servlet.., dev.offload.web",
+        "io.netty.., dev.offload.watchdog",
+        "reactor.blockhound.., dev.offload.blockhound",
+        "org.springframework.security.., dev.offload.context",
+        "org.springframework.transaction.., dev.offload.method",
+        "org.springframework.boot.actuate.., dev.offload.metrics"
+    })
+    void optionalLibraryIsKnownToOnePackageAndTheWiring(String library, String owner) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(owner, "dev.offload.autoconfigure")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library)
+                .check(LIBRARY);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.offload.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.offload.scheduler.Pool;
+import dev.offload.scheduler.PoolSettings;
+import dev.offload.scheduler.Pools;
+import dev.offload.support.App;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+@ExtendWith(OutputCaptureExtension.class)
+class PropertiesTest {
+
+    private final ApplicationContextRunner runner =
+            new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(SchedulersAutoConfiguration.class));
+
+    private static List<PoolSettings> settings(ApplicationContext context) {
+        return context.getBean(Pools.class).all().stream().map(Pool::settings).toList();
+    }
+
+    @Test
+    void defaultSchedulerExistsWithNoSettings() {
+        runner.run(context -> assertThat(settings(context))
+                .containsExactly(new PoolSettings("default", 200, 10_000, null, false, false)));
+    }
+
+    @Test
+    void spellingsOfOneNameInFilesAndTheEnvironmentAreOneScheduler() {
+        runner.withPropertyValues(
+                        "offload.schedulers.my-db.max-concurrency=3",
+                        "offload.schedulers.myDb.queueCapacity=4",
+                        "offload.schedulers.Default.THREADS=Platform",
+                        "offload.schedulers.DEFAULT.max_concurrency=9")
+                .withInitializer(context -> context.getEnvironment()
+                        .getPropertySources()
+                        .addFirst(new SystemEnvironmentPropertySource(
+                                StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME,
+                                Map.of(
+                                        "OFFLOAD_SCHEDULERS_MYDB_MAXCONCURRENCY",
+                                        "5",
+                                        "OFFLOAD_SCHEDULERS_MYDB_MAX_QUEUE_WAIT",
+                                        "2s",
+                                        "OFFLOAD_HOME",
+                                        "not ours"))))
+                .run(context -> assertThat(settings(context))
+                        .containsExactly(
+                                new PoolSettings("default", 9, 10_000, null, false, false),
+                                new PoolSettings("my-db", 5, 4, Duration.ofSeconds(2), false, false)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "offload.schedulers.jdbc.max-concurrency, 0, 1 or more",
+        "offload.schedulers.jdbc.max-concurrency, ten, int",
+        "offload.schedulers.jdbc.queue-capacity, -1, 0 or more",
+        "offload.schedulers.jdbc.max-queue-wait, 0s, 1ms or more",
+        "offload.schedulers.jdbc.threads, green, PLATFORM",
+        "offload.schedulers.jdbc.max-concurency, 5, unbound",
+        "offload.scheduler.jdbc.max-concurrency, 5, unbound",
+        "offload.watchdog.threshold, -1s, 1ms or more",
+        "offload.context.request-id-header, X Id, a header name"
+    })
+    void wrongSettingStopsStartUpAndIsNamed(String property, String value, String accepted, CapturedOutput log) {
+        assertThatThrownBy(() -> App.nonWeb()
+                .properties(property + "=" + value, "spring.main.lazy-initialization=true")
+                .start());
+
+        assertThat(log.getAll().substring(log.getAll().lastIndexOf("APPLICATION FAILED TO START")))
+                .contains(property, value, accepted);
+    }
+
+    @Test
+    @EnabledForJreRange(max = JRE.JAVA_20)
+    void oldJavaRefusesVirtualThreadsAndIgnoresBootsFlag() {
+        runner.withPropertyValues("offload.schedulers.jdbc.threads=virtual")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll("offload.schedulers.jdbc.threads", "Java 21"));
+        runner.withPropertyValues("spring.threads.virtual.enabled=true")
+                .run(context -> assertThat(settings(context)).noneMatch(PoolSettings::virtualThreads));
+    }
+}

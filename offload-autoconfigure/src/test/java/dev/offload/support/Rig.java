@@ -1,0 +1,101 @@
+package dev.offload.support;
+
+import static dev.offload.support.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.offload.Offload;
+import dev.offload.OffloadRejectedException;
+import dev.offload.OffloadRejectedException.Reason;
+import dev.offload.context.ContextCapture;
+import dev.offload.hop.Hops;
+import dev.offload.hop.Operation;
+import dev.offload.scheduler.Pool;
+import dev.offload.scheduler.PoolListener;
+import dev.offload.scheduler.PoolSettings;
+import dev.offload.scheduler.Pools;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
+import reactor.core.publisher.Mono;
+
+/** The scheduler {@code test}, and one named {@code other} with one thread, without Spring. */
+public final class Rig implements AutoCloseable, PoolListener {
+
+    public final Gate gate = new Gate();
+    public final Queue<Reason> rejections = new ConcurrentLinkedQueue<>();
+
+    /** For each cancellation, whether the call had started. */
+    public final Queue<Boolean> cancellations = new ConcurrentLinkedQueue<>();
+
+    public final Queue<String> operations = new ConcurrentLinkedQueue<>();
+    public final Pools pools;
+    public final Pool pool;
+    public final Offload offload;
+    private final Hops hops;
+
+    public Rig(int threads, int queue) {
+        this(threads, queue, null, false);
+    }
+
+    public Rig(int threads, int queue, Duration maxWait, boolean interrupt) {
+        pools = new Pools(List.of(
+                new PoolSettings("test", threads, queue, maxWait, false, interrupt),
+                new PoolSettings("other", 1, 10, null, false, false)));
+        pool = pools.find("test");
+        pool.addListener(this);
+        hops = new Hops(pools, new ContextCapture(List.of("tenant"), () -> null));
+        offload = hops.offload("test");
+    }
+
+    /** Subscribes to {@code source} as an annotated method would. */
+    public <T> Mono<T> within(String operation, Mono<T> source) {
+        return hops.get("test").mono(new Operation(operation, true), call -> source);
+    }
+
+    /** Holds this many threads at the gate. */
+    public List<CompletableFuture<String>> occupy(int threads) {
+        List<CompletableFuture<String>> held = IntStream.range(0, threads)
+                .mapToObj(i -> offload.call(gate::pass).toFuture())
+                .toList();
+        gate.awaitArrivals(threads);
+        return held;
+    }
+
+    public void awaitIdle() {
+        eventually(() -> assertThat(pool.active() + pool.queued()).isZero());
+    }
+
+    public static void assertRejected(CompletableFuture<?> call, Reason reason) {
+        assertThat(call)
+                .failsWithin(App.DEADLINE)
+                .withThrowableThat()
+                .havingCause()
+                .isInstanceOfSatisfying(
+                        OffloadRejectedException.class,
+                        rejection -> assertThat(rejection.getReason()).isEqualTo(reason));
+    }
+
+    @Override
+    public void rejected(Reason reason) {
+        rejections.add(reason);
+    }
+
+    @Override
+    public void cancelled(boolean started) {
+        cancellations.add(started);
+    }
+
+    @Override
+    public void ran(String operation, long nanos) {
+        operations.add(operation);
+    }
+
+    @Override
+    public void close() {
+        gate.open();
+        pools.stop(Duration.ZERO);
+    }
+}
