@@ -7,9 +7,13 @@ import dev.offload.scheduler.Pool;
 import dev.offload.scheduler.PoolSettings;
 import dev.offload.scheduler.Pools;
 import dev.offload.support.App;
+import dev.offload.support.Docs;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
@@ -17,6 +21,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -32,6 +37,22 @@ class PropertiesTest {
 
     private static List<PoolSettings> settings(ApplicationContext context) {
         return context.getBean(Pools.class).all().stream().map(Pool::settings).toList();
+    }
+
+    @Test
+    void docsListEveryProperty() {
+        Stream<String> properties = Arrays.stream(OffloadProperties.class.getDeclaredClasses())
+                .filter(group -> !group.isEnum())
+                .flatMap(group -> Arrays.stream(group.getDeclaredFields())
+                        .filter(field -> !field.isSynthetic())
+                        .map(field -> "offload."
+                                + (group == OffloadProperties.Scheduler.class
+                                        ? "schedulers.<name>"
+                                        : group.getSimpleName().toLowerCase(Locale.ROOT))
+                                + "." + DataObjectPropertyName.toDashedForm(field.getName())));
+
+        assertThat(Docs.rows("properties.md", "`offload.").stream().map(row -> row.get(0)))
+                .containsExactlyInAnyOrderElementsOf(properties.toList());
     }
 
     @Test
