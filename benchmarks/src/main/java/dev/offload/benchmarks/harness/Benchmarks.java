@@ -131,9 +131,10 @@ public final class Benchmarks {
 
     private void report() throws IOException, InterruptedException {
         Map<Scenario, Samples> results = new LinkedHashMap<>();
-        all.stream()
-                .filter(each -> Files.exists(file(each)))
-                .forEach(each -> results.put(each, Samples.read(file(each))));
+        (options.reportOnly && !options.scenarios.isEmpty() ? chosen() : all)
+                .stream()
+                        .filter(each -> Files.exists(file(each)))
+                        .forEach(each -> results.put(each, Samples.read(file(each))));
         if (results.isEmpty()) {
             System.err.println("There are no results to report.");
             return;

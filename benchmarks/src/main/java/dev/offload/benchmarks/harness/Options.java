@@ -15,7 +15,7 @@ final class Options {
     static final String USAGE = """
             Usage: benchmarks/run [option...] [scenario...]
                    benchmarks/run --serve SERVER [--jvm FLAG]...
-                   benchmarks/run --report
+                   benchmarks/run --report [scenario...]
 
             Runs the scenarios named, or all but 'healthy'. The start of a name, such as 'rows' or
             'api', stands for all that share it. A wrong answer fails the run; a missed target does not.
@@ -28,7 +28,7 @@ final class Options {
               --only A,B      only these contenders
               --jvm FLAG      add a flag to each JVM under test; may be repeated
               --serve SERVER  run one server until Ctrl-C, for a profiler
-              --report        redraw the report and the plot from the latest result of each scenario
+              --report        redraw the report and the plot from the latest result of these scenarios, or of all
 
             Results, report.md and plot.svg go to benchmarks/target/results, or with --quick, --only or
             --jvm to benchmarks/target/trials. Logs go to benchmarks/target/logs.
