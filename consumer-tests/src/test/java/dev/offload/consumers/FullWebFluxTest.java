@@ -12,7 +12,6 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.Arguments;
@@ -51,9 +50,9 @@ class FullWebFluxTest extends RunningConsumer {
                         .map(threads -> Arguments.of(platform, threads)));
     }
 
-    @BeforeParameterizedClassInvocation
-    static void start(Platform platform, Threads threads) throws IOException {
-        start("webflux-full", platform, "-Dreactor.netty.ioWorkerCount=1", threads.option);
+    @Override
+    Consumer run() throws IOException {
+        return Consumer.run("webflux-full", platform, "-Dreactor.netty.ioWorkerCount=1", threads.option);
     }
 
     @Test

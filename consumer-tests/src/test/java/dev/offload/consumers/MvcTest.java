@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -16,9 +15,9 @@ class MvcTest extends RunningConsumer {
     @Parameter
     Platform platform;
 
-    @BeforeParameterizedClassInvocation
-    static void start(Platform platform) throws IOException {
-        start("mvc", platform);
+    @Override
+    Consumer run() throws IOException {
+        return Consumer.run("mvc", platform);
     }
 
     @Test
