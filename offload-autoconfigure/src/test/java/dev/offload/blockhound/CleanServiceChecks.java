@@ -28,10 +28,9 @@ final class CleanServiceChecks {
     static void run(String... properties) {
         check("a clean service has no findings " + List.of(properties), () -> {
             ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
-            try (App app = App.webFlux(CleanService.class)
-                    .with(Feature.SECURITY, Feature.TRACING)
+            try (App app = Checks.serving(CleanService.class)
+                    .with(Feature.SECURITY)
                     .properties(
-                            "spring.profiles.active=dev",
                             "offload.schedulers.narrow.max-concurrency=1",
                             "offload.schedulers.narrow.queue-capacity=10",
                             "offload.schedulers.narrow.max-queue-wait=5ms",

@@ -103,7 +103,7 @@ final class DetectorTable {
         await().until(() -> {
             long before = stalls(app, "sleep");
             app.get("/loop/sleep");
-            // Once this stall is metered, an earlier one would be too.
+            // By the time this stall is metered, an earlier one would be too.
             watchdog(app, "compute");
             return stalls(app, "sleep") == before;
         });
