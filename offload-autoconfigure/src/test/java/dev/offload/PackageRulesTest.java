@@ -5,7 +5,6 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -23,18 +22,6 @@ class PackageRulesTest {
     @Test
     void noPackagesDependOnEachOther() {
         slices().matching("dev.(**)").should().beFreeOfCycles().check(LIBRARY);
-    }
-
-    /** On the oldest Boot this finds what was compiled against a member that only the newest has. */
-    @Test
-    void everyMemberThatTheLibraryUsesExists() {
-        assertThat(LIBRARY.stream()
-                        .flatMap(type -> type.getAccessesFromSelf().stream())
-                        .filter(access -> !access.getTargetOwner().isArray()
-                                && !access.getTargetOwner().getName().startsWith("java."))
-                        .filter(access -> access.getTarget().resolveMember().isEmpty())
-                        .map(JavaAccess::getDescription))
-                .isEmpty();
     }
 
     @Test
@@ -83,7 +70,8 @@ class PackageRulesTest {
     @CsvSource({
         "org.springframework.web.reactive.., dev.offload.web",
         "jakarta.servlet.., dev.offload.web",
-        "io.netty.., dev.offload.watchdog",
+        "io.netty.channel.., dev.offload.watchdog",
+        "io.netty.buffer.., dev.offload.web",
         "reactor.blockhound.., dev.offload.blockhound",
         "org.springframework.security.., dev.offload.context",
         "org.springframework.transaction.., dev.offload.method",

@@ -1,10 +1,12 @@
 package dev.offload.hop;
 
 import dev.offload.OffloadRejectedException;
+import dev.offload.scheduler.Refusable;
 import dev.offload.scheduler.Task;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
@@ -20,7 +22,7 @@ import reactor.util.context.Context;
  * a resource is not closed under a read. A source that holds its thread and sends nothing may be waiting for exactly
  * those, as a loop in {@code Flux.create} does; after a moment they reach it from a second thread.
  */
-final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<OffloadRejectedException> {
+final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
 
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
@@ -66,11 +68,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
         Turn turn = new Turn(Task.Kind.CALL, parent, true);
         admission = turn;
         outlet.subscribe(this);
-        try {
-            call.pool.submit(turn);
-        } catch (OffloadRejectedException rejection) {
-            abort(rejection);
-        }
+        call.pool.submit(turn);
     }
 
     /** Goes on with a call that was admitted before. */
@@ -232,17 +230,19 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
 
     /** Ends the subscription with an error that is not the source's. Returns false if it had ended already. */
     boolean abort(Throwable error) {
-        if (!outlet.isWaiting()) {
-            return false;
-        }
-
-        stop();
-        return outlet.abort(error);
+        return abort(() -> error);
     }
 
     @Override
-    public void accept(OffloadRejectedException shutdown) {
-        abort(shutdown);
+    public void refuse(Supplier<OffloadRejectedException> rejection) {
+        abort(rejection);
+    }
+
+    private boolean abort(Supplier<? extends Throwable> error) {
+        return outlet.abort(() -> {
+            stop();
+            return error.get();
+        });
     }
 
     /** Keeps the source from starting, or has it cancelled. Returns whether it had started. */
@@ -360,7 +360,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Consumer<Off
         }
 
         @Override
-        protected void refuse(OffloadRejectedException rejection) {
+        public void refuse(Supplier<OffloadRejectedException> rejection) {
             abort(rejection);
         }
     }

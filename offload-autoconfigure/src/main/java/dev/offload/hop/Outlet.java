@@ -1,6 +1,7 @@
 package dev.offload.hop;
 
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 import org.reactivestreams.Subscription;
@@ -59,36 +60,43 @@ final class Outlet<T> {
 
     /** The source's own ending: an error, or null for completion. */
     boolean end(@Nullable Throwable error) {
-        return end(error, false);
+        Subscriber<? super T> target = take(true);
+        if (target != null) {
+            signal(error == null ? target::onComplete : () -> target.onError(error));
+        }
+        return target != null;
     }
 
-    /** An ending from elsewhere, which comes too late once there is an answer. */
-    boolean abort(Throwable error) {
-        return end(error, true);
+    /** An ending from elsewhere, which is too late once there is an answer. Asks for the error only if it is not. */
+    boolean abort(Supplier<? extends Throwable> error) {
+        Subscriber<? super T> target = take(false);
+        if (target != null) {
+            Throwable known = error.get();
+            signal(() -> target.onError(known));
+        }
+        return target != null;
     }
 
     /** Returns whether the subscriber was still waiting. */
     synchronized boolean leave() {
-        boolean waiting = isWaiting();
-        subscriber = null;
-        return waiting;
+        return take(true) != null && !answered;
     }
 
-    private boolean end(@Nullable Throwable error, boolean unlessAnswered) {
-        Runnable signal;
-        synchronized (this) {
-            Subscriber<? super T> target = subscriber;
-            if (target == null || (answered && unlessAnswered)) {
-                return false;
-            }
+    private synchronized @Nullable Subscriber<? super T> take(boolean evenIfAnswered) {
+        Subscriber<? super T> target = evenIfAnswered || !answered ? subscriber : null;
+        if (target != null) {
             subscriber = null;
-            signal = error == null ? target::onComplete : () -> target.onError(error);
+        }
+        return target;
+    }
+
+    private void signal(Runnable last) {
+        synchronized (this) {
             if (emitting > 0) {
-                ending = signal;
-                return true;
+                ending = last;
+                return;
             }
         }
-        signal.run();
-        return true;
+        last.run();
     }
 }

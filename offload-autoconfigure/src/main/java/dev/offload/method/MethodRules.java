@@ -3,12 +3,12 @@ package dev.offload.method;
 import dev.offload.hop.Hops;
 import dev.offload.method.BlockingMethod.Role;
 import dev.offload.scheduler.Pools;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.core.KotlinDetector;
 import reactor.core.publisher.Mono;
 
 /** Everything that can keep the annotation on one method from taking effect. */
@@ -49,8 +49,9 @@ record MethodRules(BlockingMethods methods, ListableBeanFactory beans) {
 
     private static @Nullable Problem shape(BlockingMethod method) {
         Class<?> returned = method.method.getReturnType();
-        if (KotlinDetector.isSuspendingFunction(method.method)
-                || returned.getName().startsWith("kotlinx.coroutines.")) {
+        boolean suspends = Arrays.stream(method.method.getParameterTypes())
+                .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"));
+        if (suspends || returned.getName().startsWith("kotlinx.coroutines.")) {
             return problem(
                     method,
                     "Kotlin's suspend functions, Flow and Deferred are not supported, as they resume on other threads.",

@@ -1,7 +1,5 @@
 package dev.offload.scheduler;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +17,7 @@ final class Backlog {
 
     private final TaskList calls = new TaskList();
     private final TaskList continuations = new TaskList();
-    private final Set<Task> expiring = new LinkedHashSet<>();
+
     private final PoolSettings settings;
 
     /** One bit for each of the last 64 departures: set for a loss. */
@@ -43,16 +41,11 @@ final class Backlog {
 
     void add(Task task) {
         (task.kind == Task.Kind.CONTINUATION ? continuations : calls).add(task);
-        if (task.kind == Task.Kind.CALL && settings.maxQueueWait() != null) {
-            expiring.add(task);
-        }
     }
 
     void remove(Task task) {
         (task.kind == Task.Kind.CONTINUATION ? continuations : calls).remove(task);
-        if (settings.maxQueueWait() != null) {
-            expiring.remove(task);
-        }
+
         if (calls.size() == 0) {
             departures = 0;
         }
@@ -75,12 +68,6 @@ final class Backlog {
         boolean overloaded = Long.bitCount(departures) >= LOSSES && settings.maxConcurrency() > 1;
         departures <<= 1;
         return overloaded && ++turn % OLDEST_EVERY != 0 ? calls.newest() : calls.oldest();
-    }
-
-    /** The task that will reach {@code max-queue-wait} first. */
-    @Nullable
-    Task nextToExpire() {
-        return expiring.isEmpty() ? null : expiring.iterator().next();
     }
 
     Stream<Task> stream() {

@@ -8,13 +8,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,12 +32,6 @@ public final class Pool {
     private static final Logger log = LoggerFactory.getLogger(Pool.class);
     private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
 
-    private enum Phase {
-        OPEN,
-        DRAINING,
-        STOPPED
-    }
-
     final Listeners listeners = new Listeners();
 
     private final Object lock = new Object();
@@ -52,14 +43,12 @@ public final class Pool {
     private final TaskList ready = new TaskList();
     private final Runners runners;
     private final Nesting nesting = new Nesting(this::promote, this::checkSoon);
-    private final Set<Consumer<OffloadRejectedException>> open = ConcurrentHashMap.newKeySet();
+    private final Expiry expiry;
+    private final Closing closing;
 
-    private volatile Phase phase = Phase.OPEN;
     private int places;
     private int running;
     private int finishing;
-    private @Nullable Future<?> expiry;
-    private @Nullable CompletableFuture<Void> idle;
 
     public Pool(PoolSettings settings) {
         this(settings, new WorkerThreads(settings), Duration.ofSeconds(60));
@@ -71,6 +60,8 @@ public final class Pool {
         this.keepAliveNanos = keepAlive.toNanos();
         this.timer = new PoolTimer(settings.name());
         this.backlog = new Backlog(settings);
+        this.expiry = new Expiry(settings, timer, this::expire);
+        this.closing = new Closing(settings, timer);
         this.runners = new Runners(() -> new Runner(this, keepAliveNanos));
         timer.keepAlive(keepAliveNanos);
         listeners.add(new RejectionLog(settings));
@@ -91,7 +82,7 @@ public final class Pool {
     /**
      * Never blocks, and never runs the task on this thread. Does nothing to a task that was cancelled before.
      *
-     * @throws OffloadRejectedException if the task is not admitted
+     * @throws OffloadRejectedException if it is a command that is not admitted
      */
     public void submit(Task task) {
         task.submittedAt = System.nanoTime();
@@ -109,10 +100,13 @@ public final class Pool {
                 task.state = State.DONE;
             }
         }
-        if (refusal != null) {
+        if (refusal == null) {
+            wake(runner, task);
+        } else if (task.kind == Kind.CALL) {
+            refuse(task, refusal);
+        } else {
             throw rejection(refusal);
         }
-        wake(runner, task);
     }
 
     private @Nullable Reason refusal(Task task) {
@@ -120,7 +114,7 @@ public final class Pool {
             return null;
         }
         boolean nested = task.parent != null;
-        if (phase == Phase.STOPPED || (phase == Phase.DRAINING && !nested)) {
+        if (closing.refuses(nested)) {
             return Reason.SHUTDOWN;
         }
         long room = (long) settings.queueCapacity() + finishing + (nested ? NESTED_ROOM : 0);
@@ -136,10 +130,8 @@ public final class Pool {
             task.state = State.WAITING;
             task.hadToWait = true;
             backlog.add(task);
+            expiry.add(task);
             nesting.queued(task);
-            if (expiry == null) {
-                scheduleExpiry();
-            }
         }
     }
 
@@ -222,11 +214,12 @@ public final class Pool {
                 promote(next);
             }
         }
-        signalIfIdle();
+        closing.check(places);
     }
 
     private void dequeue(Task task) {
         backlog.remove(task);
+        expiry.remove(task);
         nesting.leftQueue(task);
     }
 
@@ -264,7 +257,7 @@ public final class Pool {
                 task.state = State.RUNNING;
                 running++;
                 another = runnerToWake();
-            } else if (phase == Phase.STOPPED) {
+            } else if (closing.isStopped()) {
                 runners.remove(runner);
                 return false;
             } else {
@@ -312,38 +305,28 @@ public final class Pool {
         Runner.quietly(() -> timer.after(50 * MILLISECOND, () -> update(() -> {})));
         if (victim != null) {
             log.error("Scheduler '{}' could not start a thread: {}", settings.name(), failure.toString());
-            OffloadRejectedException rejection = rejection(Reason.QUEUE_FULL);
-            rejection.initCause(failure);
-            if (victim == submitted) {
-                throw rejection;
+            Supplier<OffloadRejectedException> rejection = () ->
+                    (OffloadRejectedException) rejection(Reason.QUEUE_FULL).initCause(failure);
+            if (victim.kind == Kind.COMMAND) {
+                throw rejection.get();
             }
             Runner.quietly(() -> victim.refuse(rejection));
         }
     }
 
-    private void scheduleExpiry() {
-        Task first = backlog.nextToExpire();
-        expiry = first == null ? null : timer.schedule(timeLeft(first), this::expire);
-    }
-
-    private long timeLeft(Task task) {
-        Duration limit = settings.maxQueueWait();
-        return (limit == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(limit))
-                - (System.nanoTime() - task.submittedAt);
-    }
-
     private void expire() {
         List<Task> expired = new ArrayList<>();
         synchronized (lock) {
-            for (Task task = backlog.nextToExpire();
-                    task != null && timeLeft(task) <= 0;
-                    task = backlog.nextToExpire()) {
+            expiry.sweep(task -> {
                 end(task);
                 expired.add(task);
-            }
-            scheduleExpiry();
+            });
         }
-        expired.forEach(task -> Runner.quietly(() -> task.refuse(rejection(Reason.WAIT_EXCEEDED))));
+        expired.forEach(task -> refuse(task, Reason.WAIT_EXCEEDED));
+    }
+
+    private void refuse(Refusable work, Reason reason) {
+        Runner.quietly(() -> work.refuse(() -> rejection(reason)));
     }
 
     OffloadRejectedException rejection(Reason reason) {
@@ -351,55 +334,32 @@ public final class Pool {
         return new OffloadRejectedException(settings.name(), reason);
     }
 
-    /** Registers admitted work that holds no thread just now. A drain waits for it, and a stop aborts it. */
-    public void opened(Consumer<OffloadRejectedException> abort) {
-        open.add(abort);
+    /** Registers admitted work that holds no thread just now. A drain waits for it, and a stop refuses it. */
+    public void opened(Refusable work) {
+        closing.open.add(work);
     }
 
-    public void closed(Consumer<OffloadRejectedException> abort) {
-        if (open.remove(abort) && phase != Phase.OPEN) {
-            synchronized (lock) {
-                signalIfIdle();
-            }
+    public void closed(Refusable work) {
+        if (closing.open.remove(work) && closing.hasBegun()) {
+            update(() -> closing.check(places));
         }
     }
 
     /** Admits calls again, after {@link #drain} or {@link #stop}. */
     public void start() {
         timer.keepAlive(keepAliveNanos);
-        phase = Phase.OPEN;
+        closing.reopen();
     }
 
     /** From now on admits only calls from admitted work. The future completes when none of that is left. */
     public CompletableFuture<Void> drain() {
         synchronized (lock) {
-            if (phase == Phase.OPEN) {
-                phase = Phase.DRAINING;
-            }
-            if (isIdle()) {
-                return CompletableFuture.completedFuture(null);
-            }
-            if (idle == null) {
-                idle = new CompletableFuture<>();
-            }
-            return idle;
-        }
-    }
-
-    private boolean isIdle() {
-        return places == 0 && open.isEmpty();
-    }
-
-    private void signalIfIdle() {
-        CompletableFuture<Void> waiter = idle;
-        if (waiter != null && isIdle()) {
-            idle = null;
-            timer.after(0, () -> waiter.complete(null));
+            return closing.drain(places);
         }
     }
 
     public boolean isStopped() {
-        return phase == Phase.STOPPED;
+        return closing.isStopped();
     }
 
     /**
@@ -411,40 +371,19 @@ public final class Pool {
         List<Task> started;
         List<Runner> parked;
         synchronized (lock) {
-            phase = Phase.STOPPED;
+            closing.stop();
             queued = Stream.concat(backlog.stream(), ready.stream()).toList();
             queued.stream().filter(task -> task.kind == Kind.CALL).forEach(this::end);
             started = runners.runningTasks().toList();
             parked = runners.takeIdle();
-            if (expiry != null) {
-                expiry.cancel(false);
-                expiry = null;
-            }
+            expiry.disarm();
         }
-        List<Consumer<OffloadRejectedException>> streams = List.copyOf(open);
-        if (queued.size() + started.size() + streams.size() > 0) {
-            log.warn(
-                    "Scheduler '{}' stopped with work unfinished: {} running, {} queued, {} open. To wait for longer,"
-                            + " raise spring.lifecycle.timeout-per-shutdown-phase.",
-                    settings.name(),
-                    started.size(),
-                    queued.size(),
-                    streams.size());
-        }
-        Stream.concat(queued.stream(), started.stream())
-                .filter(task -> task.kind == Kind.CALL)
-                .<Consumer<OffloadRejectedException>>map(task -> task::refuse)
-                .forEach(this::abort);
-        streams.stream().filter(open::contains).forEach(this::abort);
+        closing.remains(queued, started).forEach(work -> refuse(work, Reason.SHUTDOWN));
         started.forEach(this::interrupt);
         listeners.tell(PoolListener::stopped);
         parked.forEach(Runner::unpark);
         update(() -> {});
         timer.keepAlive(10 * MILLISECOND);
-    }
-
-    private void abort(Consumer<OffloadRejectedException> caller) {
-        Runner.quietly(() -> caller.accept(rejection(Reason.SHUTDOWN)));
     }
 
     /** Tasks that run or are about to, nested calls beyond the limit included. */

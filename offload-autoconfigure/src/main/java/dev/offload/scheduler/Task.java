@@ -2,16 +2,17 @@ package dev.offload.scheduler;
 
 import dev.offload.OffloadRejectedException;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One stay on a pool's thread. It is submitted once. The pool's lock guards the fields that are not volatile. */
-public abstract class Task {
+public abstract class Task implements Refusable {
 
     /** What a pool may do to a task for which it has no room. */
     public enum Kind {
-        /** May be refused on arrival, or later through {@link #refuse}. */
+        /** May be refused on arrival or later, and is told through {@link #refuse}. */
         CALL,
-        /** May be refused on arrival only, as there is nobody to tell afterwards. */
+        /** May be refused on arrival only, by an exception, as there is nobody to tell afterwards. */
         COMMAND,
         /** Belongs to work that was admitted before, and is never refused. */
         CONTINUATION
@@ -90,5 +91,6 @@ public abstract class Task {
     protected abstract void run();
 
     /** Tells a {@link Kind#CALL}'s caller that it will not run or, at the shutdown deadline, is no longer awaited. */
-    protected void refuse(OffloadRejectedException rejection) {}
+    @Override
+    public void refuse(Supplier<OffloadRejectedException> rejection) {}
 }

@@ -1,9 +1,12 @@
 package dev.offload.web;
 
 import dev.offload.hop.Call;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import java.nio.file.Path;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferFactory;
+import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import org.springframework.http.ZeroCopyHttpOutputMessage;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
@@ -27,6 +30,12 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
     }
 
     @Override
+    public DataBufferFactory bufferFactory() {
+        DataBufferFactory servers = super.bufferFactory();
+        return servers instanceof NettyDataBufferFactory ? Heap.BUFFERS : servers;
+    }
+
+    @Override
     public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
         // A Mono is subscribed to here and now, and lets the server send headers and body in one write.
         return super.writeWith(body instanceof Mono ? body : batched(body));
@@ -44,6 +53,14 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
 
     private Flux<DataBuffer> batched(Publisher<? extends DataBuffer> body) {
         return Batches.of(call.resumeMany(() -> body, Buffers::release), bufferFactory(), call.timer());
+    }
+
+    /**
+     * When a client leaves while another thread is encoding, Spring and Reactor Netty can drop a buffer without releasing
+     * it. These need no release, and Netty's pools have no cache for a worker thread anyway.
+     */
+    private static final class Heap {
+        static final DataBufferFactory BUFFERS = new NettyDataBufferFactory(new UnpooledByteBufAllocator(false, true));
     }
 
     private static final class ZeroCopy extends OffloadedResponse implements ZeroCopyHttpOutputMessage {

@@ -76,7 +76,7 @@ class PoolModelTest {
         places.clear();
         all.forEach(probe -> probe.gate.open());
         compare();
-        assertThatThrownBy(() -> pool.submit(new Probe(pool, Kind.CALL, null)))
+        assertThatThrownBy(() -> pool.submit(new Probe(pool, Kind.COMMAND, null)))
                 .isInstanceOf(OffloadRejectedException.class);
     }
 
@@ -84,13 +84,16 @@ class PoolModelTest {
         Probe probe = new Probe(pool, kind, parent);
         all.add(probe);
         boolean free = places.size() < settings.maxConcurrency();
-        if (!free && parent == null && queue.size() >= settings.queueCapacity()) {
+        boolean full = !free && parent == null && queue.size() >= settings.queueCapacity();
+        if (full && kind == Kind.COMMAND) {
             assertThatThrownBy(() -> pool.submit(probe)).isInstanceOf(OffloadRejectedException.class);
             return;
         }
         pool.submit(probe);
         parents.put(probe, parent);
-        if (free) {
+        if (full) {
+            refused.put(probe, Reason.QUEUE_FULL);
+        } else if (free) {
             places.add(new ArrayList<>(List.of(probe)));
         } else if (kind == Kind.CALL && settings.maxQueueWait() != null) {
             refused.put(probe, Reason.WAIT_EXCEEDED);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /** A call that records what happens to it, and runs until it is released. */
 final class Probe extends Task {
@@ -46,7 +47,7 @@ final class Probe extends Task {
     }
 
     @Override
-    protected void refuse(OffloadRejectedException rejection) {
-        refusals.add(rejection.getReason());
+    public void refuse(Supplier<OffloadRejectedException> rejection) {
+        refusals.add(rejection.get().getReason());
     }
 }

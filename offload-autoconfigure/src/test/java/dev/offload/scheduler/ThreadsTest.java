@@ -42,7 +42,7 @@ class ThreadsTest {
 
     @Test
     void failureToStartAThreadCostsOneCall() {
-        AtomicInteger failures = new AtomicInteger(2);
+        AtomicInteger failures = new AtomicInteger(3);
         ThreadFactory real = new WorkerThreads(SETTINGS);
         Pool pool = new Pool(
                 SETTINGS,
@@ -54,9 +54,12 @@ class ThreadsTest {
                 },
                 DEADLINE);
 
-        assertThatThrownBy(() -> pool.submit(new Probe(pool, Kind.CALL, null)))
+        assertThatThrownBy(() -> pool.submit(new Probe(pool, Kind.COMMAND, null)))
                 .isInstanceOf(OffloadRejectedException.class)
                 .hasRootCauseInstanceOf(OutOfMemoryError.class);
+        Probe call = new Probe(pool, Kind.CALL, null);
+        pool.submit(call);
+        assertThat(call.refusals).hasSize(1);
         assertThat(pool.active()).isZero();
 
         Probe continuation = new Probe(pool, Kind.CONTINUATION, null);

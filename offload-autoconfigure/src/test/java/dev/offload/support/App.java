@@ -21,6 +21,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.ClassUtils;
 
 /** A real application on loopback. It uses only what both Boot generations have, as the tests run on both. */
 public final class App implements AutoCloseable {
@@ -35,7 +36,7 @@ public final class App implements AutoCloseable {
         SECURITY("Security|UserDetails"),
         JDBC("DataSource|Jdbc|SqlInit|\\.Transaction"),
         JPA("Jpa|Hibernate"),
-        TRACING("Tracing|Brave"),
+        TRACING("Tracing|Tracer|Brave"),
         TOMCAT("Tomcat");
 
         private final Pattern configurations;
@@ -53,7 +54,11 @@ public final class App implements AutoCloseable {
 
     /** WebFlux on Netty, with the actuator and the given components. */
     public static Builder webFlux(Class<?>... components) {
-        return new Builder(WebApplicationType.REACTIVE, components);
+        // Given the tests' class path, Boot 3 would choose Tomcat.
+        String netty =
+                "org.springframework.boot.autoconfigure.web.reactive.ReactiveWebServerFactoryConfiguration$EmbeddedNetty";
+        Builder builder = new Builder(WebApplicationType.REACTIVE, components);
+        return ClassUtils.isPresent(netty, null) ? builder.properties("spring.main.sources=" + netty) : builder;
     }
 
     public static Builder mvc(Class<?>... components) {

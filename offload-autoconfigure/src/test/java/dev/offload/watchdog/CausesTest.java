@@ -27,7 +27,7 @@ class CausesTest {
 
     @BeforeAll
     static void start() {
-        app = Stalls.onNetty(Stalling.class).start();
+        app = App.webFlux(Stalling.class).start();
         handlers = app.bean(Stalling.class);
         watchdog = app.bean(Watchdog.class);
         log = new WatchdogLog();

@@ -32,7 +32,7 @@ class LoopDiscoveryTest {
 
     @BeforeAll
     static void start() {
-        app = Stalls.onNetty(Stalling.class, Loops.class)
+        app = App.webFlux(Stalling.class, Loops.class)
                 .properties("spring.main.lazy-initialization=true")
                 .start();
         handlers = app.bean(Stalling.class);
@@ -88,7 +88,7 @@ class LoopDiscoveryTest {
 
     @Test
     void findsTheLoopsOfASeparateManagementPort() throws Exception {
-        try (App separate = Stalls.onNetty(Loops.class)
+        try (App separate = App.webFlux(Loops.class)
                 .properties("management.server.port=0", "management.server.address=127.0.0.1")
                 .start()) {
             // The management server ignores the application's resources, and takes Reactor Netty's global loops.

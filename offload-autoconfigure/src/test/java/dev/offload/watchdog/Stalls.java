@@ -7,22 +7,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.awaitility.core.ConditionFactory;
-import org.springframework.util.ClassUtils;
 
 /** Waits for what a watchdog reports. */
 final class Stalls {
 
     private Stalls() {}
-
-    /** Given the tests' class path, Boot 3 would choose Tomcat, and set up half of tracing. */
-    static App.Builder onNetty(Class<?>... components) {
-        String netty =
-                "org.springframework.boot.autoconfigure.web.reactive.ReactiveWebServerFactoryConfiguration$EmbeddedNetty";
-        App.Builder app = App.webFlux(components);
-        return ClassUtils.isPresent(netty, null)
-                ? app.with(App.Feature.TRACING).properties("spring.main.sources=" + netty)
-                : app;
-    }
 
     static ConditionFactory eventually() {
         return await().atMost(App.DEADLINE).pollInterval(Duration.ofMillis(20));

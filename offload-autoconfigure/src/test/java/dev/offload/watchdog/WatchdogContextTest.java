@@ -63,7 +63,7 @@ class WatchdogContextTest {
     @Test
     void aContextThatIsStoppedAndStartedWatchesItsNewLoops() {
         List<Thread> before = threadsNamed("offload-watchdog");
-        try (App app = Stalls.onNetty(Stalling.class)
+        try (App app = App.webFlux(Stalling.class)
                         .properties("spring.reactor.netty.shutdown-quiet-period=0")
                         .start();
                 WatchdogLog log = new WatchdogLog()) {

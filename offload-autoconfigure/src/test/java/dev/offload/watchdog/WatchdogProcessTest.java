@@ -88,7 +88,7 @@ class WatchdogProcessTest {
 
     static final class Service {
         public static void main(String[] arguments) {
-            App app = Stalls.onNetty(Healthy.class)
+            App app = App.webFlux(Healthy.class)
                     .properties("spring.reactor.netty.shutdown-quiet-period=200ms")
                     .start();
             app.context().registerShutdownHook();

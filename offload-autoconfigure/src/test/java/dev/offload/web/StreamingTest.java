@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.offload.Blocking;
+import dev.offload.Offload;
 import dev.offload.support.App;
 import dev.offload.support.Gate;
 import dev.offload.support.Meters;
@@ -146,8 +147,8 @@ class StreamingTest {
                 .body()) {
             var running = app.getAsync("/pauses");
             scene.gate.awaitArrivals(1);
-            var queued = app.getAsync("/pauses");
-            eventually(() -> assertThat(app.get("/rows?count=1").statusCode()).isEqualTo(503));
+            var queued = app.bean(Offload.class).run(() -> {}).toFuture();
+            assertThat(app.get("/rows?count=1").statusCode()).isEqualTo(503);
             CompletableFuture<Long> count = CompletableFuture.supplyAsync(lines::count);
             scene.gate.open();
 
