@@ -25,6 +25,19 @@ class PackageRulesTest {
     }
 
     @Test
+    void nettyIsKnownToTheWatchdogTheWiringAndOneClassOfTheWebLayer() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.offload.watchdog", "dev.offload.autoconfigure")
+                .and()
+                .haveNameNotMatching(".*\\.ReactorNetty.*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.netty..", "reactor.netty..")
+                .check(LIBRARY);
+    }
+
+    @Test
     void apiIsFourTypes() {
         assertThat(LIBRARY.getPackage("dev.offload").getClasses().stream()
                         .filter(type -> type.isTopLevelClass() && !type.isArray())
@@ -70,8 +83,6 @@ class PackageRulesTest {
     @CsvSource({
         "org.springframework.web.reactive.., dev.offload.web",
         "jakarta.servlet.., dev.offload.web",
-        "io.netty.channel.., dev.offload.watchdog",
-        "io.netty.buffer.., dev.offload.web",
         "reactor.blockhound.., dev.offload.blockhound",
         "org.springframework.security.., dev.offload.context",
         "org.springframework.transaction.., dev.offload.method",

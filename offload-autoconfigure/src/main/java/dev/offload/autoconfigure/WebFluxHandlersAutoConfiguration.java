@@ -2,6 +2,7 @@ package dev.offload.autoconfigure;
 
 import dev.offload.method.BlockingMethods;
 import dev.offload.method.WebStack;
+import dev.offload.web.AfterSecurity;
 import dev.offload.web.ControllerAdapter;
 import dev.offload.web.RejectionUnwrapper;
 import dev.offload.web.RequestTracking;
@@ -42,6 +43,12 @@ public final class WebFluxHandlersAutoConfiguration {
     @Bean
     RequestTracking offloadRequestTracking(OffloadProperties properties) {
         return new RequestTracking(properties.getContext().getRequestIdHeader());
+    }
+
+    @Bean
+    @ConditionalOnClass(name = "org.springframework.security.core.context.SecurityContext")
+    AfterSecurity offloadAfterSecurity() {
+        return new AfterSecurity();
     }
 
     @Bean

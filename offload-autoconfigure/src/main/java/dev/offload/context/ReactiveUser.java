@@ -3,6 +3,7 @@ package dev.offload.context;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.context.SecurityContext;
 import org.springframework.util.ClassUtils;
+import reactor.core.Fuseable;
 import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
@@ -22,9 +23,22 @@ public final class ReactiveUser {
 
     private ReactiveUser() {}
 
-    /** Marks work that the user's {@code Mono} may be waiting for, such as a session store's. It gets no user. */
+    /** Marks work that the user's {@code Mono} may be waiting for, such as a session store's. It does not wait in turn. */
     public static Context loading(Context context) {
         return context.put(LOADING, true);
+    }
+
+    /** Ends {@link #loading}, except for the work of the user's own {@code Mono}. */
+    public static Context loadable(Context context) {
+        Mono<?> user = context.getOrDefault(SecurityContext.class, null);
+        Context rest = context.delete(LOADING);
+        return user == null
+                ? rest
+                : rest.put(SecurityContext.class, isKnown(user) ? user : user.contextWrite(ReactiveUser::loading));
+    }
+
+    private static boolean isKnown(@Nullable Mono<?> user) {
+        return user instanceof Fuseable.ScalarCallable;
     }
 
     /** Returns null if there is nothing to add or remove. */
@@ -33,7 +47,7 @@ public final class ReactiveUser {
             return null;
         }
         Mono<?> user = context.getOrDefault(SecurityContext.class, null);
-        if (user == context.getOrDefault(RESOLVED, null) || context.hasKey(LOADING)) {
+        if (user == context.getOrDefault(RESOLVED, null) || (context.hasKey(LOADING) && !isKnown(user))) {
             return null;
         }
         String holder = SecurityContext.class.getName();

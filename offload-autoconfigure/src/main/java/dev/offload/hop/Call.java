@@ -35,6 +35,9 @@ public final class Call implements Owner {
     /** The task that started last. It, or one of its ancestors, may be blocked on what the call does next. */
     volatile @Nullable Task latest;
 
+    /** The thread that has put the context aside, to pass on a {@link SharedResult}. */
+    volatile @Nullable Thread leftBy;
+
     private boolean expectsMethod;
 
     Call(Pool pool, Operation operation, TaskContext context) {

@@ -4,6 +4,7 @@ import dev.offload.OffloadRejectedException;
 import dev.offload.scheduler.Refusable;
 import dev.offload.scheduler.Task;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -30,13 +31,15 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
     private final Function<Call, ? extends Publisher<? extends T>> source;
     private final boolean single;
     private final Outlet<T> outlet;
-    private Context context;
+    private Context context = Context.empty();
     private @Nullable Task admission;
     private @Nullable Consumer<T> release;
 
     // Guarded by this.
     private @Nullable Subscription upstream;
     private long demand;
+    private long forwarded;
+    private long pendingSince;
     private boolean unbounded;
     private int turns = 1;
     private boolean timing;
@@ -48,6 +51,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
 
     private volatile boolean pending;
     private volatile boolean cancelled;
+    private final AtomicLong received = new AtomicLong();
 
     Crossing(
             Call call,
@@ -58,7 +62,6 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
         this.source = source;
         this.single = single;
         this.outlet = new Outlet<>(subscriber, single);
-        this.context = subscriber.currentContext();
     }
 
     /** Asks the scheduler to admit the call. */
@@ -74,6 +77,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
     /** Goes on with a call that was admitted before. */
     void resume(@Nullable Consumer<T> release) {
         this.release = release;
+        context = outlet.context();
         if (Call.of(context) != call) {
             context = call.context.values().putAll(context.readOnly()).put(Call.class, call);
         }
@@ -138,6 +142,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
             }
             pending = false;
             amount = cancelled ? -1 : demand;
+            forwarded = Operators.addCap(forwarded, demand);
             demand = 0;
             if (cancelled) {
                 markOver();
@@ -168,6 +173,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
             }
             busy = turns > 0;
             if (busy && !here) {
+                pendingSince = System.nanoTime();
                 if (timing || !(call.operation.listensForCancel || admission == null)) {
                     return;
                 }
@@ -189,10 +195,17 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
 
     private void overtake() {
         synchronized (this) {
-            timing = false;
-            if (!pending || over) {
+            // A source that still owes an element will find the new demand when it sends that.
+            timing = pending && !over && (cancelled || received.get() >= forwarded);
+            if (!timing) {
                 return;
             }
+            long left = pendingSince + PATIENCE_NANOS - System.nanoTime();
+            if (left > 0) {
+                call.timer().after(left, this::overtake);
+                return;
+            }
+            timing = false;
             turns++;
         }
         call.pool.submit(new Turn(Task.Kind.CONTINUATION, call.latest, false));
@@ -254,9 +267,13 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
             ran = started;
         }
         if (admission != null) {
-            call.pool.cancel(admission);
+            // A subscriber that has had elements and wants no more was not lost to the queue.
+            boolean served = received.get() > 0;
+            if (!served) {
+                call.pool.cancel(admission);
+            }
             Task latest = call.latest;
-            if (latest != null && latest != admission) {
+            if (latest != null && (served || latest != admission)) {
                 call.pool.interrupt(latest);
             }
         }
@@ -268,14 +285,16 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
         return cancelled;
     }
 
+    /** Something was thrown through the source, perhaps by the subscriber, so the source will send no ending. */
     private void fail(Throwable error) {
-        if (!abort(error)) {
-            dropped(error);
-        }
+        stop();
         synchronized (this) {
             if (upstream == null) {
                 markOver();
             }
+        }
+        if (!outlet.end(error)) {
+            dropped(error);
         }
     }
 
@@ -294,6 +313,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
 
     @Override
     public void onNext(T value) {
+        received.lazySet(received.get() + 1);
         if (single) {
 
             call.finishing();

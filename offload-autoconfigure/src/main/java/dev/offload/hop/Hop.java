@@ -34,7 +34,18 @@ public final class Hop {
         return new Mono<>() {
             @Override
             public void subscribe(CoreSubscriber<? super T> subscriber) {
-                cross(operation, source, true, assembler, subscriber);
+                cross(operation, source, true, assembler, SharedResult.guard(subscriber));
+            }
+        };
+    }
+
+    /** As {@link #mono}, for the server's own subscription to a request, which nobody shares or waits for. */
+    public <T> Mono<T> request(Operation operation, Function<Call, ? extends Publisher<? extends T>> source) {
+        return new Mono<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super T> subscriber) {
+
+                cross(operation, source, true, null, subscriber);
             }
         };
     }
@@ -45,7 +56,7 @@ public final class Hop {
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super T> subscriber) {
-                cross(operation, source, false, assembler, subscriber);
+                cross(operation, source, false, assembler, SharedResult.guard(subscriber));
             }
         };
     }
@@ -60,8 +71,9 @@ public final class Hop {
             boolean single,
             @Nullable Task assembler,
             CoreSubscriber<? super T> subscriber) {
-        Task parent = parent(subscriber.currentContext(), assembler);
-        TaskContext context = capture(subscriber.currentContext());
+        Context subscribers = subscriber.currentContext();
+        Task parent = parent(subscribers, assembler);
+        TaskContext context = capture(subscribers);
         Mono<TaskContext> withUser = context.withUser();
         if (withUser == null) {
             new Crossing<T>(new Call(pool, operation, context), subscriber, source, single).admit(parent);
@@ -78,7 +90,8 @@ public final class Hop {
 
     private TaskContext capture(Context subscriber) {
         Call running = Call.current();
-        return contexts.capture(subscriber, running == null ? null : running.context);
+        return contexts.capture(
+                subscriber, running == null || running.leftBy == Thread.currentThread() ? null : running.context);
     }
 
     /** The task that may be waiting for a new call: the one that subscribes to it, encloses it, or assembled it. */

@@ -3,8 +3,9 @@ package dev.offload.hop;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Subscriber;
 import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.util.context.Context;
 
 /**
  * Gives a subscriber one ending at most, and never during an element, although a rejection may come from another thread
@@ -12,19 +13,23 @@ import org.reactivestreams.Subscription;
  */
 final class Outlet<T> {
 
-    private @Nullable Subscriber<? super T> subscriber;
+    private @Nullable CoreSubscriber<? super T> subscriber;
     private final boolean single;
     private boolean answered;
     private int emitting;
     private @Nullable Runnable ending;
 
     /** With {@code single}, the first element is the answer, and only its completion may follow. */
-    Outlet(Subscriber<? super T> subscriber, boolean single) {
+    Outlet(CoreSubscriber<? super T> subscriber, boolean single) {
         this.single = single;
         this.subscriber = subscriber;
     }
 
-    /** Comes first, on the thread that made this. */
+    Context context() {
+        return Objects.requireNonNull(subscriber).currentContext();
+    }
+
+    /** Comes before any signal, on the thread that made this. */
     void subscribe(Subscription subscription) {
         Objects.requireNonNull(subscriber).onSubscribe(subscription);
     }
@@ -35,7 +40,7 @@ final class Outlet<T> {
 
     /** This and the other methods return false, and do nothing, once the subscriber has ended or left. */
     boolean next(T value) {
-        Subscriber<? super T> target;
+        CoreSubscriber<? super T> target;
         synchronized (this) {
             target = subscriber;
             if (target == null) {
@@ -60,7 +65,7 @@ final class Outlet<T> {
 
     /** The source's own ending: an error, or null for completion. */
     boolean end(@Nullable Throwable error) {
-        Subscriber<? super T> target = take(true);
+        CoreSubscriber<? super T> target = take(true);
         if (target != null) {
             signal(error == null ? target::onComplete : () -> target.onError(error));
         }
@@ -69,7 +74,7 @@ final class Outlet<T> {
 
     /** An ending from elsewhere, which is too late once there is an answer. Asks for the error only if it is not. */
     boolean abort(Supplier<? extends Throwable> error) {
-        Subscriber<? super T> target = take(false);
+        CoreSubscriber<? super T> target = take(false);
         if (target != null) {
             Throwable known = error.get();
             signal(() -> target.onError(known));
@@ -82,8 +87,8 @@ final class Outlet<T> {
         return take(true) != null && !answered;
     }
 
-    private synchronized @Nullable Subscriber<? super T> take(boolean evenIfAnswered) {
-        Subscriber<? super T> target = evenIfAnswered || !answered ? subscriber : null;
+    private synchronized @Nullable CoreSubscriber<? super T> take(boolean evenIfAnswered) {
+        CoreSubscriber<? super T> target = evenIfAnswered || !answered ? subscriber : null;
         if (target != null) {
             subscriber = null;
         }

@@ -1,10 +1,13 @@
 package dev.offload.method;
 
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** Stops start-up, with one list, if any annotation cannot take effect. It reads definitions, so lazy beans count. */
@@ -13,6 +16,7 @@ public final class BlockingAudit implements SmartInitializingSingleton {
     private final ConfigurableListableBeanFactory beans;
     private final BlockingMethods methods;
     private final Set<ClassScan> passed = ConcurrentHashMap.newKeySet();
+    private final Set<String> postProcessed = ConcurrentHashMap.newKeySet();
     private volatile boolean started;
 
     public BlockingAudit(ConfigurableListableBeanFactory beans, BlockingMethods methods) {
@@ -23,20 +27,49 @@ public final class BlockingAudit implements SmartInitializingSingleton {
     @Override
     public void afterSingletonsInstantiated() {
         for (String name : beans.getBeanDefinitionNames()) {
-            Class<?> type = beans.getBeanDefinition(name).isAbstract() || beans.containsSingleton(name)
-                    ? null
-                    : beans.getType(name, false);
-            if (type != null) {
-                methods.scan(type);
+            if (!postProcessed.contains(name) && !beans.getBeanDefinition(name).isAbstract()) {
+                scanUnprocessed(name);
             }
         }
         started = true;
+        postProcessed.clear();
         check(List.copyOf(methods.scans()));
     }
 
+    private void scanUnprocessed(String name) {
+        boolean tooEarly = beans.containsSingleton(name) && isNeededByPostProcessor(name, new HashSet<>());
+        // Any other that exists already was registered ready-made, as a test's mock is.
+        Class<?> type = tooEarly || !beans.containsSingleton(name) ? beans.getType(name, false) : null;
+        if (type == null) {
+            return;
+        }
+        ClassScan scan;
+        try {
+            scan = methods.scan(type);
+        } catch (IllegalStateException | LinkageError missingClass) {
+            // It refers to an absent library, so Spring could not create it either.
+            return;
+        }
+        if (tooEarly && scan.methods.values().stream().anyMatch(BlockingMethod::isAsync)) {
+            scan.problems.add(new Problem(
+                    "Bean '" + name + "'",
+                    "a BeanPostProcessor depends on it, so it is created too early to get a proxy.",
+                    "Inject it there with @Lazy or an ObjectProvider."));
+        }
+    }
+
+    private boolean isNeededByPostProcessor(String name, Set<String> seen) {
+        return Arrays.stream(beans.getDependentBeans(name))
+                .filter(seen::add)
+                .anyMatch(dependent -> beans.getSingleton(dependent) instanceof BeanPostProcessor
+                        || isNeededByPostProcessor(dependent, seen));
+    }
+
     /** A lazy bean's definition may name only an interface, so that its class is first seen when it is created. */
-    void beanCreated(ClassScan scan) {
-        if (started && !passed.contains(scan)) {
+    void beanCreated(String name, ClassScan scan) {
+        if (!started) {
+            postProcessed.add(name);
+        } else if (!passed.contains(scan)) {
             check(List.of(scan));
         }
     }

@@ -1,10 +1,12 @@
 package dev.offload.method;
 
+import dev.offload.method.RejoinAdvice.Place;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.ProxyFactory;
@@ -17,7 +19,7 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Advises the beans that have annotated methods. It runs after the auto-proxy creator and edits its proxy, because the
- * advice must sit outermost and innermost, and no order value is lower than the transaction advisor's.
+ * advice must sit on both sides of the transaction advisor, whose order is the last there is.
  */
 @SuppressWarnings("serial")
 public final class BlockingProxies extends ProxyProcessorSupport implements SmartInstantiationAwareBeanPostProcessor {
@@ -67,19 +69,25 @@ public final class BlockingProxies extends ProxyProcessorSupport implements Smar
             return bean;
         }
         ClassScan scan = methods.scan(AopUtils.getTargetClass(bean));
-        boolean annotatedTarget = !scan.methods.isEmpty();
-        if (!annotatedTarget && Proxy.isProxyClass(bean.getClass())) {
+        if (scan.methods.isEmpty() && Proxy.isProxyClass(bean.getClass())) {
             // A repository or an HTTP client: its annotations are on an interface that no target implements.
             scan = methods.scan(bean.getClass());
         }
-        audit.beanCreated(scan);
+        audit.beanCreated(beanName, scan);
         if (!needsProxy(scan)) {
             return bean;
         }
-        if (annotatedTarget && bean instanceof Advised proxy && !proxy.isFrozen()) {
-            int others = proxy.getAdvisorCount();
-            for (int position = others; position > 0; position--) {
-                proxy.addAdvisor(position, new RejoinAdvice(scan, methods.web, position == others));
+        if (bean instanceof Advised proxy && !proxy.isFrozen()) {
+            Advisor[] others = proxy.getAdvisors();
+            for (int i = others.length - 1; i >= 0; i--) {
+                boolean transaction = RejoinAdvice.TRANSACTIONS && WithinTransaction.begins(others[i]);
+                proxy.addAdvisor(
+                        i + 1,
+                        new RejoinAdvice(
+                                scan, methods.web, transaction ? Place.INSIDE_TRANSACTION : Place.AFTER_ADVICE));
+                if (transaction) {
+                    proxy.addAdvisor(i, new RejoinAdvice(scan, methods.web, Place.AROUND_TRANSACTION));
+                }
             }
             proxy.addAdvisor(0, new HopAdvice(scan, methods.web, bridge));
             return bean;

@@ -47,7 +47,8 @@ final class ClassScan {
 
     ClassScan(Class<?> type, Supplier<Hops> hops) {
         this.type = type;
-        if (UNANNOTATED.stream().anyMatch(type.getName()::startsWith)) {
+        String className = type.getName();
+        if (UNANNOTATED.stream().anyMatch(className::startsWith) && !className.contains(".samples.")) {
             return;
         }
         MergedAnnotation<Blocking> onClass = Declarations.blocking(type);

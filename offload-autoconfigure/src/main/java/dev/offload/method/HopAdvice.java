@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.core.ReactiveAdapter;
-import reactor.core.publisher.Mono;
 
 /** The outermost advice: moves the method, and all other advice with it, to the scheduler. */
 @SuppressWarnings("serial")
@@ -33,7 +32,8 @@ final class HopAdvice extends MethodAdvice {
             return invocation.proceed();
         }
         if (admitted) {
-            return inPlace(invocation, adapter);
+            invocation.setUserAttribute(CALL, running);
+            return RejoinAdvice.resubscribable(method, adapter, invocation, invocation.proceed());
         }
         Function<@Nullable Object[], Publisher<Object>> body = arguments -> {
             invocation.setUserAttribute(CALL, Call.current());
@@ -42,17 +42,5 @@ final class HopAdvice extends MethodAdvice {
         Publisher<Object> handled = bridge.get().offload(method, invocation.getArguments(), body);
         return adapter.fromPublisher(
                 handled != null ? handled : method.offload(call -> body.apply(invocation.getArguments())));
-    }
-
-    private static @Nullable Object inPlace(ProxyMethodInvocation invocation, ReactiveAdapter adapter) {
-        invocation.setUserAttribute(CALL, Call.current());
-        try {
-            return invocation.proceed();
-        } catch (RuntimeException | Error unchecked) {
-            throw unchecked;
-        } catch (Throwable checked) {
-            // It may have come out of a Mono in a transaction, and the proxy would wrap it as undeclared.
-            return adapter.fromPublisher(Mono.error(checked));
-        }
     }
 }

@@ -58,6 +58,14 @@ final class TransactionRules {
                     "it demands its caller's transaction, which stays on the caller's thread.",
                     "Remove @Blocking here and put it on the caller, or let this method begin a transaction.");
         }
+        if (blocking.role() == BlockingMethod.Role.HANDLER
+                && blocking.isAsync()
+                && Arrays.stream(blocking.method.getParameterTypes()).anyMatch(Publisher.class::isAssignableFrom)) {
+            return new Problem(
+                    name,
+                    "an argument of it arrives later, outside its thread-bound transaction.",
+                    "Take the value itself, as in @RequestBody Order.");
+        }
         if (blocking.isMultiValue()
                 || wrapsPublisher(ResolvableType.forMethodReturnType(blocking.method, blocking.type), 3)) {
             return new Problem(

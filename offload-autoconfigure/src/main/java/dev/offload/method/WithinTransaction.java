@@ -4,8 +4,10 @@ import dev.offload.hop.Call;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
@@ -18,6 +20,10 @@ final class WithinTransaction {
             "Return a List or a Mono of one, or stream from Offload.stream with a connection that the stream closes.";
 
     private WithinTransaction() {}
+
+    static boolean begins(Advisor advisor) {
+        return advisor.getAdvice() instanceof TransactionInterceptor;
+    }
 
     /** Runs a lazy result now, inside the transaction. Its error is thrown, so that the rollback rules see it. */
     static @Nullable Object resolve(BlockingMethod method, ReactiveAdapter adapter, @Nullable Object result, Call call)
@@ -43,7 +49,8 @@ final class WithinTransaction {
             throw refuse(
                     method,
                     "its Mono did not finish on the transaction's thread. Keep subscribeOn, publishOn, delays and"
-                            + " other asynchronous calls out of a transactional method, and chain them in its caller.");
+                            + " other asynchronous calls out of a transactional method, and chain them in its caller."
+                            + " Read a request's body with block().");
         }
         Throwable error = signal.getThrowable();
         if (error != null) {

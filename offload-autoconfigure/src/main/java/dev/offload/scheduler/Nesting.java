@@ -1,7 +1,7 @@
 package dev.offload.scheduler;
 
 import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,14 +27,20 @@ final class Nesting {
         this.checkSoon = checkSoon;
     }
 
-    void queued(Task task) {
+    static @Nullable Task sponsorOf(Task task) {
         Task sponsor = task.parent;
-        while (sponsor != null && !(sponsor.pool == task.pool && sponsor.state == Task.State.RUNNING)) {
+        while (sponsor != null && !(sponsor.pool == task.pool && sponsor.isRunning())) {
             sponsor = sponsor.parent;
         }
+        return sponsor;
+    }
+
+    void queued(Task task) {
+        Task sponsor = sponsorOf(task);
         if (sponsor == null) {
             return;
         }
+        leftQueue(task);
         if (sponsor.sponsored == null) {
             sponsor.sponsored = new LinkedHashSet<>();
             checkSoon.accept(sponsor);
@@ -42,6 +48,21 @@ final class Nesting {
         task.sponsor = sponsor;
         sponsor.sponsored.add(task);
         lend(sponsor);
+    }
+
+    /** A call's next turn may wait for a child that its last turn left in the queue. */
+    void started(Task task) {
+        Task last = task.parent;
+        if (last != null
+                && last.sponsored != null
+                && last.owner == task.owner
+                && task.kind == Task.Kind.CONTINUATION
+                && !last.isRunning()) {
+            for (Task child : List.copyOf(last.sponsored)) {
+                child.parent = task;
+                queued(child);
+            }
+        }
     }
 
     void leftQueue(Task task) {
@@ -61,10 +82,10 @@ final class Nesting {
         task.parent = unfinished(task.parent);
         Task lender = task.lender;
         Task borrower = task.borrower;
-        Set<Task> orphans = task.sponsored;
+
         task.lender = null;
         task.borrower = null;
-        task.sponsored = null;
+
         if (borrower != null) {
             borrower.lender = lender;
         }
@@ -72,14 +93,18 @@ final class Nesting {
             lender.borrower = borrower;
             lend(lender);
         }
-        if (orphans != null) {
-            orphans.forEach(this::queued);
+        if (task.sponsored != null) {
+            List.copyOf(task.sponsored).forEach(this::queued);
         }
         return lender == null && borrower == null;
     }
 
     private void lend(Task sponsor) {
-        if (sponsor.lends && sponsor.borrower == null && sponsor.sponsored != null && !sponsor.sponsored.isEmpty()) {
+        if (sponsor.lends
+                && sponsor.isRunning()
+                && sponsor.borrower == null
+                && sponsor.sponsored != null
+                && !sponsor.sponsored.isEmpty()) {
             Task child = sponsor.sponsored.iterator().next();
             sponsor.borrower = child;
             child.lender = sponsor;

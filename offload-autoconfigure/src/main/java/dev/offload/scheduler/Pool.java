@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Pool {
 
-    /** Room beyond {@code queue-capacity} for calls from running tasks: refusing one wastes the work done so far. */
+    /** Room beyond {@code queue-capacity} for calls from its own running tasks, which may be waiting for them. */
     static final int NESTED_ROOM = 10_000;
 
     private static final Logger log = LoggerFactory.getLogger(Pool.class);
@@ -44,6 +44,7 @@ public final class Pool {
     private final Runners runners;
     private final Nesting nesting = new Nesting(this::promote, this::checkSoon);
     private final Expiry expiry;
+    private final BriefTasks briefs;
     private final Closing closing;
 
     private int places;
@@ -61,6 +62,7 @@ public final class Pool {
         this.timer = new PoolTimer(settings.name());
         this.backlog = new Backlog(settings);
         this.expiry = new Expiry(settings, timer, this::expire);
+        this.briefs = new BriefTasks(check -> timer.after(MILLISECOND, () -> update(check)));
         this.closing = new Closing(settings, timer);
         this.runners = new Runners(() -> new Runner(this, keepAliveNanos));
         timer.keepAlive(keepAliveNanos);
@@ -113,12 +115,14 @@ public final class Pool {
         if (task.kind == Kind.CONTINUATION) {
             return null;
         }
-        boolean nested = task.parent != null;
-        if (closing.refuses(nested)) {
+        if (closing.refuses(task.parent != null)) {
             return Reason.SHUTDOWN;
         }
-        long room = (long) settings.queueCapacity() + finishing + (nested ? NESTED_ROOM : 0);
-        return places < settings.maxConcurrency() || backlog.calls() < room ? null : Reason.QUEUE_FULL;
+        long excess = (long) backlog.calls() - settings.queueCapacity() - finishing;
+        boolean room = places < settings.maxConcurrency()
+                || excess < 0
+                || (excess < NESTED_ROOM && Nesting.sponsorOf(task) != null);
+        return room ? null : Reason.QUEUE_FULL;
     }
 
     private void admit(Task task) {
@@ -200,6 +204,7 @@ public final class Pool {
             case READY -> ready.remove(task);
             case RUNNING -> {
                 running--;
+                briefs.ended(task);
                 finishing -= task.finishing ? 1 : 0;
             }
             case NEW, DONE -> {
@@ -256,6 +261,8 @@ public final class Pool {
                 ready.remove(task);
                 task.state = State.RUNNING;
                 running++;
+                briefs.started(task);
+                nesting.started(task);
                 another = runnerToWake();
             } else if (closing.isStopped()) {
                 runners.remove(runner);
@@ -275,7 +282,7 @@ public final class Pool {
     }
 
     private @Nullable Runner runnerToWake() {
-        return ready.oldest() == null ? null : runners.call();
+        return ready.oldest() == null || briefs.willDo(ready.size()) ? null : runners.call();
     }
 
     private void wake(@Nullable Runner runner, @Nullable Task submitted) {

@@ -75,12 +75,12 @@ final class Runner implements Runnable {
         }
         Thread.interrupted();
         quietly(task.owner::exit);
-        long end = System.nanoTime();
+        task.ranNanos = System.nanoTime() - start;
         pool.listeners.tell(listener -> {
             if (task.kind != Task.Kind.CONTINUATION) {
                 listener.waited(start - task.submittedAt);
             }
-            listener.ran(task.owner.operation(), end - start);
+            listener.ran(task.owner.operation(), task.ranNanos);
         });
     }
 

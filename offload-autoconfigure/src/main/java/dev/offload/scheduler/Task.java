@@ -34,6 +34,7 @@ public abstract class Task implements Refusable {
     volatile State state = State.NEW;
     long submittedAt;
     volatile long startedAt;
+    long ranNanos;
     boolean hadToWait;
     boolean finishing;
     volatile @Nullable Thread thread;

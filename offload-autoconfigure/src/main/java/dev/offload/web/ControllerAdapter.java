@@ -52,10 +52,10 @@ public final class ControllerAdapter implements HandlerAdapter, Ordered, SmartIn
         RetryAfter retryAfter = new RetryAfter();
         return Mono.deferContextual(context -> {
                     CurrentRequest.update(context, exchange);
-                    return method.hop().mono(method.operation(), call -> {
+                    return method.hop().request(method.operation(), call -> {
                         retryAfter.started();
                         call.expectMethod();
-                        ServerWebExchange offloaded = new OffloadedExchange(exchange, call);
+                        OffloadedExchange offloaded = new OffloadedExchange(exchange, call);
                         return responder.respond(
                                 call, offloaded, handler, spring.obtain().handle(offloaded, handler));
                     });

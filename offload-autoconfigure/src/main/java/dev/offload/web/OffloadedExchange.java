@@ -6,7 +6,6 @@ import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.codec.multipart.Part;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
-import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.util.MultiValueMap;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.ServerWebExchangeDecorator;
@@ -19,7 +18,7 @@ final class OffloadedExchange extends ServerWebExchangeDecorator {
 
     private final Call call;
     private final ServerHttpRequest request;
-    private final ServerHttpResponse response;
+    private final OffloadedResponse response;
 
     OffloadedExchange(ServerWebExchange exchange, Call call) {
         super(exchange);
@@ -39,7 +38,7 @@ final class OffloadedExchange extends ServerWebExchangeDecorator {
     }
 
     @Override
-    public ServerHttpResponse getResponse() {
+    public OffloadedResponse getResponse() {
         return response;
     }
 

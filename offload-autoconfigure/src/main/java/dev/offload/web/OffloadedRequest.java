@@ -13,7 +13,7 @@ final class OffloadedRequest {
     private OffloadedRequest() {}
 
     static ServerRequest of(ServerRequest request, Call call) {
-        if (!request.getClass().getName().startsWith("org.springframework.")) {
+        if (!request.getClass().getName().startsWith("org.springframework.web.")) {
             // A wrapper may supply the body in its own way, so only its results can be moved.
             return Proxies.of(
                     request,

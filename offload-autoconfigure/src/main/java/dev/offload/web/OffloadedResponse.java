@@ -1,26 +1,32 @@
 package dev.offload.web;
 
 import dev.offload.hop.Call;
-import io.netty.buffer.UnpooledByteBufAllocator;
 import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferFactory;
-import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import org.springframework.http.ZeroCopyHttpOutputMessage;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Produces and encodes a streamed body on the handler's scheduler, although the server asks for it from its loop. */
 class OffloadedResponse extends ServerHttpResponseDecorator {
 
+    private static final boolean NETTY_PRESENT =
+            ClassUtils.isPresent("reactor.netty.Connection", OffloadedResponse.class.getClassLoader());
+
     private final Call call;
+    private final @Nullable ReactorNetty netty;
 
     private OffloadedResponse(ServerHttpResponse response, Call call) {
         super(response);
         this.call = call;
+        this.netty = NETTY_PRESENT ? ReactorNetty.serving(response) : null;
     }
 
     static OffloadedResponse of(ServerHttpResponse response, Call call) {
@@ -31,14 +37,33 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
 
     @Override
     public DataBufferFactory bufferFactory() {
-        DataBufferFactory servers = super.bufferFactory();
-        return servers instanceof NettyDataBufferFactory ? Heap.BUFFERS : servers;
+        return netty != null ? ReactorNetty.HEAP_BUFFERS : super.bufferFactory();
     }
 
     @Override
     public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
-        // A Mono is subscribed to here and now, and lets the server send headers and body in one write.
-        return super.writeWith(body instanceof Mono ? body : batched(body));
+        if (!(body instanceof Mono<? extends DataBuffer> single)) {
+            return super.writeWith(batched(body));
+        }
+        // It stays a Mono, which lets the server send headers and body in one write.
+        return single.doOnError(error -> getHeaders().clearContentHeaders())
+                .flatMap(buffer -> handOver(() -> super.writeWith(Mono.just(buffer))));
+    }
+
+    @Override
+    public Mono<Void> setComplete() {
+        return handOver(() -> Mono.defer(super::setComplete));
+    }
+
+    /** The handler's own actions may block. Those of filters run where they would without the annotation. */
+    @Override
+    public void beforeCommit(Supplier<? extends Mono<Void>> action) {
+        super.beforeCommit(() -> call.resume(action).then(handOver(Mono::empty)));
+    }
+
+    /** Runs the step that ends a response on the server's own thread. */
+    Mono<Void> handOver(Supplier<Mono<Void>> ending) {
+        return netty != null ? netty.onLoop(ending) : Mono.defer(ending);
     }
 
     @Override
@@ -53,14 +78,6 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
 
     private Flux<DataBuffer> batched(Publisher<? extends DataBuffer> body) {
         return Batches.of(call.resumeMany(() -> body, Buffers::release), bufferFactory(), call.timer());
-    }
-
-    /**
-     * When a client leaves while another thread is encoding, Spring and Reactor Netty can drop a buffer without releasing
-     * it. These need no release, and Netty's pools have no cache for a worker thread anyway.
-     */
-    private static final class Heap {
-        static final DataBufferFactory BUFFERS = new NettyDataBufferFactory(new UnpooledByteBufAllocator(false, true));
     }
 
     private static final class ZeroCopy extends OffloadedResponse implements ZeroCopyHttpOutputMessage {

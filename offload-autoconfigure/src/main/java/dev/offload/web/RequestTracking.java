@@ -6,10 +6,8 @@ import org.springframework.core.Ordered;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.ServerWebExchangeDecorator;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
-import org.springframework.web.server.WebSession;
 import reactor.core.publisher.Mono;
 
 /**
@@ -34,25 +32,14 @@ public final class RequestTracking implements HttpHandlerDecoratorFactory, WebFi
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         return Mono.deferContextual(context -> {
             CurrentRequest.update(context, exchange);
-            return chain.filter(ReactiveUser.SUPPORTED ? new MarkedSession(exchange) : exchange);
+            return ReactiveUser.SUPPORTED
+                    ? chain.filter(exchange).contextWrite(ReactiveUser::loading)
+                    : chain.filter(exchange);
         });
     }
 
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE;
-    }
-
-    /** A session store that offloads its query must not wait for the user, who is in that session. */
-    private static final class MarkedSession extends ServerWebExchangeDecorator {
-
-        MarkedSession(ServerWebExchange exchange) {
-            super(exchange);
-        }
-
-        @Override
-        public Mono<WebSession> getSession() {
-            return super.getSession().contextWrite(ReactiveUser::loading);
-        }
     }
 }

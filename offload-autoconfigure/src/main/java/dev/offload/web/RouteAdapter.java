@@ -40,7 +40,8 @@ public final class RouteAdapter implements HandlerAdapter, Ordered {
                         ? Mono.justOrEmpty(signal.get())
                         : Mono.<HandlerResult>error(error).hide();
                 Call call = request.routeCall;
-                return call == null
+                // A route's filter may have given up on the call, and answered in its place.
+                return call == null || call.isCancelled()
                         ? known
                         : call.resume(
                                 () -> responder.respond(call, new OffloadedExchange(exchange, call), handler, known));

@@ -16,7 +16,6 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.reactive.HandlerAdapter;
-import org.springframework.web.reactive.config.WebFluxConfigurationSupport;
 import org.springframework.web.reactive.result.method.HandlerMethodArgumentResolver;
 import org.springframework.web.reactive.result.method.SyncHandlerMethodArgumentResolver;
 import org.springframework.web.reactive.result.method.annotation.ArgumentResolverConfigurer;
@@ -36,7 +35,7 @@ final class SecondAdapter {
         adapter.setApplicationContext(context);
         adapter.setMessageReaders(Homecoming.readers(stock.getMessageReaders()));
         adapter.setWebBindingInitializer(stock.getWebBindingInitializer());
-        adapter.setArgumentResolverConfigurer(customResolvers(context));
+        adapter.setArgumentResolverConfigurer(customResolvers(stock));
         adapter.setReactiveAdapterRegistry(new Adapters(Objects.requireNonNull(stock.getReactiveAdapterRegistry())));
         // Its one use is to choose an exception handler, perhaps after a validation that cleared the locale.
         adapter.setContentTypeResolver(exchange -> {
@@ -66,23 +65,22 @@ final class SecondAdapter {
         return (RequestMappingHandlerAdapter) stock;
     }
 
-    /** The stock adapter does not give its resolvers back, so the hook that supplied them is asked again. */
-    private static ArgumentResolverConfigurer customResolvers(ApplicationContext context) {
-        ArgumentResolverConfigurer resolvers = new ArgumentResolverConfigurer() {
-            @Override
-            public void addCustomResolver(HandlerMethodArgumentResolver... custom) {
-                for (HandlerMethodArgumentResolver resolver : custom) {
-                    super.addCustomResolver(
-                            resolver instanceof SyncHandlerMethodArgumentResolver
-                                    ? resolver
-                                    : Proxies.of(resolver, Homecoming::ofSubscriber));
-                }
-            }
-        };
-        Method hook = Objects.requireNonNull(ReflectionUtils.findMethod(
-                WebFluxConfigurationSupport.class, "configureArgumentResolvers", ArgumentResolverConfigurer.class));
-        ReflectionUtils.makeAccessible(hook);
-        ReflectionUtils.invokeMethod(hook, context.getBean(WebFluxConfigurationSupport.class), resolvers);
+    /**
+     * Spring has no public getter for them. Asking the configurers again would miss one that was added to the adapter
+     * directly, and its parameter would then be bound from the query string.
+     */
+    private static ArgumentResolverConfigurer customResolvers(RequestMappingHandlerAdapter stock) {
+        Method getter = Objects.requireNonNull(
+                ReflectionUtils.findMethod(ArgumentResolverConfigurer.class, "getCustomResolvers"));
+        ReflectionUtils.makeAccessible(getter);
+        List<?> custom = (List<?>) ReflectionUtils.invokeMethod(getter, stock.getArgumentResolverConfigurer());
+        ArgumentResolverConfigurer resolvers = new ArgumentResolverConfigurer();
+        for (Object resolver : Objects.requireNonNull(custom)) {
+            resolvers.addCustomResolver((HandlerMethodArgumentResolver)
+                    (resolver instanceof SyncHandlerMethodArgumentResolver
+                            ? resolver
+                            : Proxies.of(resolver, Homecoming::ofSubscriber)));
+        }
         return resolvers;
     }
 

@@ -63,7 +63,15 @@ public final class ServletSupport implements AsyncHandlerInterceptor, RequestBri
         RetryAfter retryAfter = new RetryAfter();
         Publisher<Object> result = method.offload(call -> {
             retryAfter.started();
-            return body.apply(arguments);
+            return subscriber -> {
+                // As Spring does for a Callable: the request's own attributes end when its thread returns.
+                RequestContextHolder.setRequestAttributes(new ServletRequestAttributes(request));
+                try {
+                    body.apply(arguments).subscribe(subscriber);
+                } finally {
+                    RequestContextHolder.resetRequestAttributes();
+                }
+            };
         });
         Consumer<Throwable> note = error -> refused.set(retryAfter.isDue(error));
         return result instanceof Mono<Object> mono

@@ -38,6 +38,7 @@ import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextImpl;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.security.web.server.context.ServerSecurityContextRepository;
+import org.springframework.security.web.server.context.WebSessionServerSecurityContextRepository;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestHeader;
@@ -104,6 +105,14 @@ class RequestContextTest {
                                     headers("traceparent", "00-" + TRACE + "-b7ad6b7169203331-01", "Tenant", "acme"))
                             .body())
                     .isEqualTo("r-1 acme null fr " + TRACE + " span");
+        }
+    }
+
+    @Test
+    void repositoryMayOffloadItsLookUpOfTheUser() {
+        try (App app = start("limited", OffloadedUsers.class)) {
+            assertThat(app.get("/plain", headers()).body()).startsWith("r-1 null ann fr");
+            assertThat(app.get("/call", headers()).body()).startsWith("r-1 null ann fr");
         }
     }
 
@@ -314,6 +323,26 @@ class RequestContextTest {
                                     .publishOn(Schedulers.parallel())
                                     .map(name ->
                                             new SecurityContextImpl(new TestingAuthenticationToken(name, "", "USER")));
+                        }
+                    })
+                    .build();
+        }
+    }
+
+    static class OffloadedUsers {
+        @Bean
+        SecurityWebFilterChain security(ServerHttpSecurity http, Offload offload) {
+            return http.requestCache(ServerHttpSecurity.RequestCacheSpec::disable)
+                    .authorizeExchange(all -> all.pathMatchers("/plain")
+                            .authenticated()
+                            .anyExchange()
+                            .permitAll())
+                    .securityContextRepository(new WebSessionServerSecurityContextRepository() {
+                        @Override
+                        public Mono<SecurityContext> load(ServerWebExchange exchange) {
+                            return offload.<SecurityContext>call(() ->
+                                            new SecurityContextImpl(new TestingAuthenticationToken("ann", "", "USER")))
+                                    .cache();
                         }
                     })
                     .build();

@@ -4,6 +4,7 @@ import static dev.offload.support.App.DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offload.Offload;
+import dev.offload.support.Gate;
 import dev.offload.support.Rig;
 import io.micrometer.context.ContextRegistry;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.ReactiveSecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolder;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
@@ -136,6 +138,46 @@ class TaskContextTest {
                 .block(DEADLINE);
 
         assertThat(second).succeedsWithin(DEADLINE).isEqualTo("{requestId=second} null null null");
+    }
+
+    @Test
+    void thoseWhoShareAResultSeeNothingOfTheRequestThatLoadedIt() {
+        List<Function<Mono<String>, Mono<String>>> ways = List.of(
+                Mono::cache,
+                Mono::share,
+                mono -> mono.cacheInvalidateIf(value -> false),
+                mono -> mono.flux().share().next(),
+                mono -> mono.flux().cache().next());
+        for (Function<Mono<String>, Mono<String>> sharing : ways) {
+            Gate gate = new Gate();
+            Mono<String> shared = sharing.apply(offload.call(() -> {
+                        soil();
+                        return gate.pass();
+                    })
+                    .map(String::trim));
+            shared.contextWrite(request("first")).subscribe();
+            CompletableFuture<String> second = shared.flatMap(value -> {
+                        String here = seen();
+                        return Mono.fromFuture(CompletableFuture.supplyAsync(() -> here + seen(), offload.executor()));
+                    })
+                    .contextWrite(request("second"))
+                    .toFuture();
+
+            gate.open();
+
+            assertThat(second).succeedsWithin(DEADLINE).isEqualTo(NOTHING + NOTHING);
+        }
+    }
+
+    @Test
+    void laterCallOfABlockingThreadsChainStillHasItsContext() {
+        soil();
+
+        assertThat(Flux.range(0, 3)
+                        .concatMap(i -> offload.call(TaskContextTest::seen))
+                        .collectList()
+                        .block(DEADLINE))
+                .containsOnly("{order=7} north ann fr");
     }
 
     @Test

@@ -42,6 +42,36 @@ class OffloadTest {
     }
 
     @Test
+    void errorThrownByTheSubscribersOperatorEndsTheCall() {
+        StepVerifier.create(offload.call(() -> 1).map(i -> {
+                    throw new NoClassDefFoundError();
+                }))
+                .expectError(NoClassDefFoundError.class)
+                .verify(DEADLINE);
+
+        assertThat(rig.pool.drain()).succeedsWithin(DEADLINE);
+    }
+
+    @Test
+    void slowSourceIsNotAskedForMoreFromASecondThread() {
+        AtomicInteger reads = new AtomicInteger();
+        Flux<String> source = Flux.create(sink -> sink.onRequest(n -> {
+            reads.incrementAndGet();
+            sink.next(rig.gate.pass());
+        }));
+
+        StepVerifier.create(rig.withinMany(source), 1)
+                .then(() -> rig.gate.awaitArrivals(1))
+                .thenRequest(1)
+                .expectNoEvent(Duration.ofMillis(100))
+                .then(() -> assertThat(reads).hasValue(1))
+                .then(rig.gate::open)
+                .expectNextCount(2)
+                .thenCancel()
+                .verify(DEADLINE);
+    }
+
+    @Test
     void nullIsEmptyAndACheckedExceptionIsItself() {
         StepVerifier.create(offload.call(() -> null)).expectComplete().verify(DEADLINE);
         StepVerifier.create(offload.call(() -> {

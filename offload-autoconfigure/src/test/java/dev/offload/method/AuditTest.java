@@ -15,10 +15,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.core.PriorityOrdered;
 import org.springframework.http.ResponseEntity;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
@@ -43,6 +45,7 @@ class AuditTest {
                                 Empty.class,
                                 Handlers.class,
                                 Beans.class,
+                                Early.class,
                                 Transactions.class)
                         .with(Feature.JDBC)
                         .properties(
@@ -69,6 +72,8 @@ class AuditTest {
                         "Empty: @Blocking on this class covers no",
                         "Handlers#handle: it is private, and @Blocking gives this controller a proxy",
                         "Beans#text: it is a @Bean method",
+                        "Bean 'early': a BeanPostProcessor depends on it",
+                        "Handlers#late: an argument of it arrives later",
                         "Transactions#rows: its result holds a stream",
                         "Transactions#entity: its result holds a stream",
                         "Transactions#joins: it demands its caller's transaction");
@@ -181,6 +186,13 @@ class AuditTest {
             return Mono.empty();
         }
 
+        @Blocking
+        @Transactional
+        @GetMapping("/late")
+        Mono<String> late(Mono<String> body) {
+            return body;
+        }
+
         @ExceptionHandler(IOException.class)
         private String handle() {
             return "";
@@ -218,6 +230,32 @@ class AuditTest {
 
         public Mono<List<String>> fine() {
             return Mono.empty();
+        }
+    }
+
+    static class Early {
+        @Bean
+        static Needed early() {
+            return new Needed();
+        }
+
+        @Bean
+        static Processor processor(Needed early) {
+            return new Processor();
+        }
+    }
+
+    static class Needed {
+        @Blocking
+        Mono<String> load() {
+            return Mono.empty();
+        }
+    }
+
+    static class Processor implements BeanPostProcessor, PriorityOrdered {
+        @Override
+        public int getOrder() {
+            return 0;
         }
     }
 

@@ -23,11 +23,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aspectj.lang.ProceedingJoinPoint;
+import org.aspectj.lang.annotation.Around;
+import org.aspectj.lang.annotation.Aspect;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.annotation.Order;
 import org.springframework.data.annotation.CreatedBy;
 import org.springframework.data.domain.AuditorAware;
 import org.springframework.data.jpa.domain.support.AuditingEntityListener;
@@ -40,8 +46,11 @@ import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.context.ReactiveSecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.transaction.ReactiveTransactionManager;
+import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -51,6 +60,7 @@ import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import reactor.util.retry.Retry;
 
 class TransactionsTest {
 
@@ -68,7 +78,7 @@ class TransactionsTest {
     @ParameterizedTest
     @ValueSource(strings = {"h2", "postgresql"})
     void jdbcTransactionCoversAllOfAMethodsWork(String database) {
-        try (App app = start(database, Feature.JDBC, Orders.class, Ledger.class)) {
+        try (App app = start(database, Feature.JDBC, Orders.class, Ledger.class, Retrying.class, Repositories.class)) {
             JdbcTemplate jdbc = app.bean(JdbcTemplate.class);
             jdbc.execute("create table entry (name varchar(20))");
             Ledger ledger = app.bean(Ledger.class);
@@ -80,6 +90,12 @@ class TransactionsTest {
             }
             assertThat(app.get("/checked").body()).isEqualTo("unwrapped");
             assertThatThrownBy(() -> ledger.failing(transactions).retry(2).block(DEADLINE))
+                    .isInstanceOf(ArithmeticException.class);
+            List<String> attempts = new CopyOnWriteArrayList<>();
+            assertThatThrownBy(() -> ledger.retried(attempts).block(DEADLINE))
+                    .hasRootCauseInstanceOf(ArithmeticException.class);
+            assertThat(attempts).hasSize(3).allMatch(attempt -> attempt.matches("offload-default-\\d+ true"));
+            assertThatThrownBy(() -> app.bean(Repository.class).add(jdbc).block(DEADLINE))
                     .isInstanceOf(ArithmeticException.class);
             assertThatThrownBy(() -> ledger.wandering().block(DEADLINE))
                     .hasMessageContainingAll(
@@ -188,6 +204,14 @@ class TransactionsTest {
             });
         }
 
+        public Mono<String> retried(List<String> attempts) {
+            return Mono.fromCallable(() -> {
+                attempts.add(Thread.currentThread().getName() + " "
+                        + TransactionSynchronizationManager.isActualTransactionActive());
+                return insert(jdbc, "bad");
+            });
+        }
+
         public Mono<String> wandering() {
             return Mono.fromCallable(() -> insert(jdbc, "wandering")).delayElement(Duration.ofNanos(1));
         }
@@ -196,6 +220,35 @@ class TransactionsTest {
         public Mono<String> parent() {
             offload.call(() -> insert(jdbc, "child")).block(DEADLINE);
             return Mono.just(insert(jdbc, "bad"));
+        }
+    }
+
+    /** Proceeds once and subscribes again after a delay, as Spring's own retry does. */
+    @Aspect
+    @Order(0)
+    static class Retrying {
+        @Around("execution(* *..Ledger.retried(..))")
+        Object retry(ProceedingJoinPoint call) throws Throwable {
+            return ((Mono<?>) call.proceed()).retryWhen(Retry.fixedDelay(2, Duration.ofMillis(1)));
+        }
+    }
+
+    interface Repository {
+        @Blocking
+        @Transactional
+        Mono<String> add(JdbcTemplate jdbc);
+    }
+
+    /** Built as Spring Data builds one: a proxy with its own transaction advice, and no target that has the method. */
+    static class Repositories {
+        @Bean
+        Repository repository(TransactionManager transactions) {
+            ProxyFactory factory = new ProxyFactory(new Class<?>[] {Repository.class});
+            factory.addAdvice(
+                    new TransactionInterceptor(transactions, new AnnotationTransactionAttributeSource(false)));
+            factory.addAdvice((MethodInterceptor)
+                    call -> Mono.fromCallable(() -> insert((JdbcTemplate) call.getArguments()[0], "bad")));
+            return (Repository) factory.getProxy();
         }
     }
 

@@ -14,14 +14,18 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 class NestingTest {
 
@@ -146,6 +150,42 @@ class NestingTest {
             assertThat(rig.pool.queued()).isOne();
             rig.gate.open();
             assertThat(next).succeedsWithin(DEADLINE);
+        }
+    }
+
+    @Test
+    void streamMayWaitForWhatItsLastPullStarted() {
+        try (Rig rig = new Rig(1, 10)) {
+            AtomicReference<CompletableFuture<Integer>> page =
+                    new AtomicReference<>(CompletableFuture.completedFuture(0));
+            Flux<Integer> pages = rig.offload.stream(() -> Stream.generate(() -> {
+                int current = page.get().join();
+                page.set(CompletableFuture.supplyAsync(() -> current + 1, rig.offload.executor()));
+                return current;
+            }));
+            Disposable others = Flux.range(0, 3)
+                    .flatMap(i -> rig.offload
+                            .run(() -> LockSupport.parkNanos(1_000_000))
+                            .repeat())
+                    .subscribe();
+
+            assertThat(pages.hide().publishOn(Schedulers.parallel(), 1).take(50).blockLast(DEADLINE))
+                    .isEqualTo(49);
+            others.dispose();
+        }
+    }
+
+    @Test
+    void callFromAnotherSchedulerGetsNoExtraRoom() {
+        try (Rig rig = new Rig(1, 0)) {
+            rig.occupy(1);
+
+            assertRejected(
+                    rig.offload
+                            .on("other")
+                            .call(() -> rig.offload.call(() -> 1).block())
+                            .toFuture(),
+                    Reason.QUEUE_FULL);
         }
     }
 

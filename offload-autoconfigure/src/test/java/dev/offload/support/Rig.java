@@ -19,6 +19,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The scheduler {@code test}, and one named {@code other} with one thread, without Spring. */
@@ -53,6 +54,10 @@ public final class Rig implements AutoCloseable, PoolListener {
     /** Subscribes to {@code source} as an annotated method would. */
     public <T> Mono<T> within(String operation, Mono<T> source) {
         return hops.get("test").mono(new Operation(operation, true), call -> source);
+    }
+
+    public <T> Flux<T> withinMany(Flux<T> source) {
+        return hops.get("test").flux(new Operation("many", true), call -> source);
     }
 
     /** Holds this many threads at the gate. */

@@ -19,11 +19,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -93,6 +95,11 @@ class RoutesTest {
     }
 
     @Test
+    void filterThatGivesUpOnTheHandlerAnswersInItsPlace() {
+        assertThat(app.get("/impatient").statusCode()).isEqualTo(408);
+    }
+
+    @Test
     void otherRoutesStayOnTheLoop() {
         assertThat(app.get("/unannotated", headers()).body())
                 .startsWith("reactor-http-")
@@ -118,6 +125,10 @@ class RoutesTest {
 
         public Mono<ServerResponse> rows(ServerRequest request) {
             return ok().body(Flux.range(0, 50_000).map(i -> now() + "\n"), String.class);
+        }
+
+        public Mono<ServerResponse> never(ServerRequest request) {
+            return Mono.never();
         }
 
         public Mono<ServerResponse> fails(ServerRequest request) {
@@ -153,6 +164,12 @@ class RoutesTest {
                     .GET("/handler/lazy", handler::lazy)
                     .GET("/handler/rows", handler::rows)
                     .GET("/handler/throws", handler::fails)
+                    .GET(
+                            "/impatient",
+                            request -> handler.never(request)
+                                    .timeout(
+                                            Duration.ofMillis(50),
+                                            Mono.error(new ResponseStatusException(HttpStatus.REQUEST_TIMEOUT))))
                     .GET("/unannotated", new Handler()::eager)
                     .GET("/broken-body", Routes::brokenBody)
                     .GET("/throws", request -> Mono.error(new ArithmeticException()))

@@ -24,6 +24,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
@@ -64,7 +65,7 @@ class ServletTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/future", "/mono", "/executor", "/call", "/service"})
+    @ValueSource(strings = {"/future", "/mono", "/executor", "/call", "/service", "/request-bound"})
     void offloadedWorkHasTheRequestsContext(String path) {
         assertThat(app.get(path, headers()).body()).isEqualTo(on("default"));
     }
@@ -152,6 +153,13 @@ class ServletTest {
         @GetMapping("/mono")
         Mono<String> mono() {
             return Mono.fromCallable(() -> now());
+        }
+
+        @Blocking
+        @GetMapping("/request-bound")
+        Mono<String> requestBound() {
+            return Mono.fromCallable(RequestContextHolder::currentRequestAttributes)
+                    .map(attributes -> now());
         }
 
         @GetMapping("/executor")
