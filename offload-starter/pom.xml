@@ -52,6 +52,8 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
+      <!-- Boot 3.5 does not manage it. -->
+      <version>1.0.0</version>
     </dependency>
   </dependencies>
 

@@ -35,10 +35,10 @@ class NoWebTest {
             assertThat(command.awaitExit()).isEqualTo(1);
             assertThat(command.output())
                     .contains(
-                            "offload.schedulers.files.threads is 'virtual'",
+                            "APPLICATION FAILED TO START",
+                            "offload.schedulers.files.threads",
                             "Java 21 or later",
-                            "this is Java 17",
-                            "'platform'");
+                            "'platform' on Java 17");
         }
     }
 

@@ -94,6 +94,11 @@ public class OffloadProperties {
         }
 
         public void setThreads(@Nullable Threads threads) {
+            require(
+                    threads != Threads.VIRTUAL || Runtime.version().feature() >= 21,
+                    "threads",
+                    "virtual",
+                    "'platform' on Java " + Runtime.version().feature() + ": virtual threads need Java 21 or later");
             this.threads = threads;
         }
 

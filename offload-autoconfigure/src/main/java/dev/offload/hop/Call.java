@@ -1,6 +1,7 @@
 package dev.offload.hop;
 
 import dev.offload.context.TaskContext;
+import dev.offload.hop.Crossing.Shape;
 import dev.offload.scheduler.Owner;
 import dev.offload.scheduler.Pool;
 import dev.offload.scheduler.PoolTimer;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -108,22 +108,14 @@ public final class Call implements Owner {
      * {@code Flux.fromStream} read a sized stream to its end after a cancellation.
      */
     public <T> Flux<T> resumeMany(Supplier<? extends Publisher<? extends T>> source, @Nullable Consumer<T> release) {
-        return new Flux<>() {
-            @Override
-            public void subscribe(CoreSubscriber<? super T> subscriber) {
-                new Crossing<T>(Call.this, subscriber, call -> source.get(), false).resume(release);
-            }
-        };
+        return Publishers.flux(
+                subscriber -> new Crossing<T>(this, subscriber, call -> source.get(), Shape.FLUX).resume(release));
     }
 
     /** As {@link #resumeMany}, for a source of one value at most. */
     public <T> Mono<T> resume(Supplier<? extends Publisher<? extends T>> source) {
-        return new Mono<>() {
-            @Override
-            public void subscribe(CoreSubscriber<? super T> subscriber) {
-                new Crossing<T>(Call.this, subscriber, call -> source.get(), true).resume(null);
-            }
-        };
+        return Publishers.mono(
+                subscriber -> new Crossing<T>(this, subscriber, call -> source.get(), Shape.MONO).resume(null));
     }
 
     /** Brings a source's signals back into this call, from whichever thread sends them. */

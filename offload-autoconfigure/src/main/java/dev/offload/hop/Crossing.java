@@ -25,14 +25,21 @@ import reactor.util.context.Context;
  */
 final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
 
+    enum Shape {
+        MONO,
+        FLUX,
+        REQUEST
+    }
+
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final Call call;
     private final Function<Call, ? extends Publisher<? extends T>> source;
-    private final boolean single;
+    private final Shape shape;
     private final Outlet<T> outlet;
     private Context context = Context.empty();
     private @Nullable Task admission;
+
     private @Nullable Consumer<T> release;
 
     // Guarded by this.
@@ -57,11 +64,11 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
             Call call,
             CoreSubscriber<? super T> subscriber,
             Function<Call, ? extends Publisher<? extends T>> source,
-            boolean single) {
+            Shape shape) {
         this.call = call;
         this.source = source;
-        this.single = single;
-        this.outlet = new Outlet<>(subscriber, single);
+        this.shape = shape;
+        this.outlet = new Outlet<>(subscriber, shape != Shape.FLUX);
     }
 
     /** Asks the scheduler to admit the call. */
@@ -121,7 +128,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
             return false;
         }
         turns--;
-        if (!over && !open) {
+        if (shape != Shape.REQUEST && !over && !open) {
             open = true;
             call.pool.opened(this);
         }
@@ -221,7 +228,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
             if (unbounded) {
                 return;
             }
-            demand = single ? Long.MAX_VALUE : Operators.addCap(demand, amount);
+            demand = shape == Shape.FLUX ? Operators.addCap(demand, amount) : Long.MAX_VALUE;
             unbounded = demand == Long.MAX_VALUE;
             pending = true;
             if (upstream == null) {
@@ -314,7 +321,7 @@ final class Crossing<T> implements CoreSubscriber<T>, Subscription, Refusable {
     @Override
     public void onNext(T value) {
         received.lazySet(received.get() + 1);
-        if (single) {
+        if (shape != Shape.FLUX) {
 
             call.finishing();
         }

@@ -2,6 +2,7 @@ package dev.offload.hop;
 
 import dev.offload.context.ContextCapture;
 import dev.offload.context.TaskContext;
+import dev.offload.hop.Crossing.Shape;
 import dev.offload.scheduler.Command;
 import dev.offload.scheduler.Pool;
 import dev.offload.scheduler.Task;
@@ -31,34 +32,20 @@ public final class Hop {
     /** Creates the source and subscribes to it on the scheduler. It must send one value at most. */
     public <T> Mono<T> mono(Operation operation, Function<Call, ? extends Publisher<? extends T>> source) {
         Task assembler = Task.current();
-        return new Mono<>() {
-            @Override
-            public void subscribe(CoreSubscriber<? super T> subscriber) {
-                cross(operation, source, true, assembler, SharedResult.guard(subscriber));
-            }
-        };
-    }
-
-    /** As {@link #mono}, for the server's own subscription to a request, which nobody shares or waits for. */
-    public <T> Mono<T> request(Operation operation, Function<Call, ? extends Publisher<? extends T>> source) {
-        return new Mono<>() {
-            @Override
-            public void subscribe(CoreSubscriber<? super T> subscriber) {
-
-                cross(operation, source, true, null, subscriber);
-            }
-        };
+        return Publishers.mono(
+                subscriber -> cross(operation, source, Shape.MONO, assembler, SharedResult.guard(subscriber)));
     }
 
     /** Creates the source, subscribes to it, asks it for more and cancels it on the scheduler. */
     public <T> Flux<T> flux(Operation operation, Function<Call, ? extends Publisher<? extends T>> source) {
         Task assembler = Task.current();
-        return new Flux<>() {
-            @Override
-            public void subscribe(CoreSubscriber<? super T> subscriber) {
-                cross(operation, source, false, assembler, SharedResult.guard(subscriber));
-            }
-        };
+        return Publishers.flux(
+                subscriber -> cross(operation, source, Shape.FLUX, assembler, SharedResult.guard(subscriber)));
+    }
+
+    /** As {@link #mono}, for the server's own subscription to a request: nobody shares it, and the server drains it. */
+    public <T> Mono<T> request(Operation operation, Function<Call, ? extends Publisher<? extends T>> source) {
+        return Publishers.mono(subscriber -> cross(operation, source, Shape.REQUEST, null, subscriber));
     }
 
     void execute(Operation operation, Runnable work) {
@@ -68,7 +55,7 @@ public final class Hop {
     private <T> void cross(
             Operation operation,
             Function<Call, ? extends Publisher<? extends T>> source,
-            boolean single,
+            Shape shape,
             @Nullable Task assembler,
             CoreSubscriber<? super T> subscriber) {
         Context subscribers = subscriber.currentContext();
@@ -76,15 +63,11 @@ public final class Hop {
         TaskContext context = capture(subscribers);
         Mono<TaskContext> withUser = context.withUser();
         if (withUser == null) {
-            new Crossing<T>(new Call(pool, operation, context), subscriber, source, single).admit(parent);
+            new Crossing<T>(new Call(pool, operation, context), subscriber, source, shape).admit(parent);
             return;
         }
-        withUser.flatMapMany(complete -> new Flux<T>() {
-                    @Override
-                    public void subscribe(CoreSubscriber<? super T> inner) {
-                        new Crossing<T>(new Call(pool, operation, complete), inner, source, single).admit(parent);
-                    }
-                })
+        withUser.flatMapMany(complete -> Publishers.<T>flux(inner ->
+                        new Crossing<T>(new Call(pool, operation, complete), inner, source, shape).admit(parent)))
                 .subscribe(subscriber);
     }
 

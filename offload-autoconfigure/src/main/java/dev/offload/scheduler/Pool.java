@@ -44,7 +44,6 @@ public final class Pool {
     private final Runners runners;
     private final Nesting nesting = new Nesting(this::promote, this::checkSoon);
     private final Expiry expiry;
-    private final BriefTasks briefs;
     private final Closing closing;
 
     private int places;
@@ -62,7 +61,6 @@ public final class Pool {
         this.timer = new PoolTimer(settings.name());
         this.backlog = new Backlog(settings);
         this.expiry = new Expiry(settings, timer, this::expire);
-        this.briefs = new BriefTasks(check -> timer.after(MILLISECOND, () -> update(check)));
         this.closing = new Closing(settings, timer);
         this.runners = new Runners(() -> new Runner(this, keepAliveNanos));
         timer.keepAlive(keepAliveNanos);
@@ -204,7 +202,6 @@ public final class Pool {
             case READY -> ready.remove(task);
             case RUNNING -> {
                 running--;
-                briefs.ended(task);
                 finishing -= task.finishing ? 1 : 0;
             }
             case NEW, DONE -> {
@@ -261,7 +258,6 @@ public final class Pool {
                 ready.remove(task);
                 task.state = State.RUNNING;
                 running++;
-                briefs.started(task);
                 nesting.started(task);
                 another = runnerToWake();
             } else if (closing.isStopped()) {
@@ -282,7 +278,7 @@ public final class Pool {
     }
 
     private @Nullable Runner runnerToWake() {
-        return ready.oldest() == null || briefs.willDo(ready.size()) ? null : runners.call();
+        return ready.oldest() == null ? null : runners.call();
     }
 
     private void wake(@Nullable Runner runner, @Nullable Task submitted) {

@@ -28,7 +28,8 @@ public final class PoolTimer {
         var unused = schedule(nanos, action);
     }
 
-    Future<?> schedule(long nanos, Runnable action) {
+    /** As {@link #after}, for an action that may be cancelled. */
+    public Future<?> schedule(long nanos, Runnable action) {
         return executor.schedule(() -> Runner.quietly(action), nanos, TimeUnit.NANOSECONDS);
     }
 

@@ -75,12 +75,12 @@ final class Runner implements Runnable {
         }
         Thread.interrupted();
         quietly(task.owner::exit);
-        task.ranNanos = System.nanoTime() - start;
+        long end = System.nanoTime();
         pool.listeners.tell(listener -> {
             if (task.kind != Task.Kind.CONTINUATION) {
                 listener.waited(start - task.submittedAt);
             }
-            listener.ran(task.owner.operation(), task.ranNanos);
+            listener.ran(task.owner.operation(), end - start);
         });
     }
 

@@ -34,7 +34,6 @@ public abstract class Task implements Refusable {
     volatile State state = State.NEW;
     long submittedAt;
     volatile long startedAt;
-    long ranNanos;
     boolean hadToWait;
     boolean finishing;
     volatile @Nullable Thread thread;

@@ -12,7 +12,7 @@ final class WorkerThreads implements ThreadFactory {
     private final String prefix;
 
     WorkerThreads(PoolSettings settings) {
-        this.kind = settings.virtualThreads() ? virtual(settings) : WorkerThreads::platform;
+        this.kind = settings.virtualThreads() ? virtual() : WorkerThreads::platform;
         this.prefix = "offload-" + settings.name() + "-";
     }
 
@@ -33,16 +33,14 @@ final class WorkerThreads implements ThreadFactory {
     }
 
     // Spring's own factory for virtual threads lets them inherit thread-locals.
-    private static ThreadFactory virtual(PoolSettings settings) {
+    private static ThreadFactory virtual() {
         try {
             Class<?> type = Class.forName("java.lang.Thread$Builder");
             Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
             type.getMethod("inheritInheritableThreadLocals", boolean.class).invoke(builder, false);
             return (ThreadFactory) type.getMethod("factory").invoke(builder);
         } catch (ReflectiveOperationException e) {
-            throw new IllegalArgumentException(settings.property("threads")
-                    + " is 'virtual', which needs Java 21 or later, and this is Java "
-                    + Runtime.version().feature() + ". Set it to 'platform', or leave it out.");
+            throw new IllegalStateException("This JVM has no virtual threads", e);
         }
     }
 }

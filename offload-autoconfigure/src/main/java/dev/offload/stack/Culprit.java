@@ -93,11 +93,12 @@ public final class Culprit {
         return isKnown() ? name() + " (" + location() + ")" : "library code";
     }
 
-    /** A stack that was taken in BlockHound's callback has that machinery above the call. */
+    /** BlockHound leaves its callback above the call, or the native method that it renamed in order to wrap it. */
     private int blockingCall() {
         int start = 0;
         for (int i = 0; i < frames.size(); i++) {
-            if (frames.get(i).getClassName().startsWith("reactor.blockhound.")) {
+            if (frames.get(i).getClassName().startsWith("reactor.blockhound.")
+                    || frames.get(i).getMethodName().startsWith("$$BlockHound$$")) {
                 start = i + 1;
             }
         }

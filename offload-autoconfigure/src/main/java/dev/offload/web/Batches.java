@@ -1,8 +1,10 @@
 package dev.offload.web;
 
+import dev.offload.hop.Publishers;
 import dev.offload.scheduler.PoolTimer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
@@ -40,18 +42,14 @@ final class Batches implements CoreSubscriber<DataBuffer>, Subscription {
     private long sealedAt = System.nanoTime() - HOLD_NANOS;
     private long demand;
     private int expected;
-    private boolean timing;
+    private boolean filledOne;
+    private @Nullable Future<?> alarm;
     private boolean draining;
     private boolean ended;
     private @Nullable Throwable error;
 
     static Flux<DataBuffer> of(Flux<DataBuffer> rows, DataBufferFactory buffers, PoolTimer timer) {
-        return new Flux<>() {
-            @Override
-            public void subscribe(CoreSubscriber<? super DataBuffer> server) {
-                rows.subscribe(new Batches(server, buffers, timer));
-            }
-        };
+        return Publishers.flux(server -> rows.subscribe(new Batches(server, buffers, timer)));
     }
 
     private Batches(CoreSubscriber<? super DataBuffer> server, DataBufferFactory buffers, PoolTimer timer) {
@@ -76,7 +74,7 @@ final class Batches implements CoreSubscriber<DataBuffer>, Subscription {
 
     @Override
     public void onNext(DataBuffer row) {
-        boolean startTimer;
+
         boolean work;
         synchronized (this) {
             if (server == null) {
@@ -85,13 +83,12 @@ final class Batches implements CoreSubscriber<DataBuffer>, Subscription {
             }
             expected--;
             add(row);
-            startTimer = filling != null && !timing;
-            timing |= startTimer;
+            if (filling != null && alarm == null) {
+                alarm = timer.schedule(HOLD_NANOS, this::timeIsUp);
+            }
             work = hasBatchToSend() || wantsRows();
         }
-        if (startTimer) {
-            timer.after(HOLD_NANOS, this::timeIsUp);
-        }
+
         if (work) {
             drain();
         }
@@ -99,17 +96,18 @@ final class Batches implements CoreSubscriber<DataBuffer>, Subscription {
 
     private void add(DataBuffer row) {
         int size = row.readableByteCount();
-        if (filling != null && size <= filling.writableByteCount()) {
+        if (filling != null && filling.readableByteCount() + size <= BATCH_BYTES) {
             append(filling, row);
             return;
         }
+        filledOne |= filling != null;
         boolean afterPause = filling == null && System.nanoTime() - sealedAt >= HOLD_NANOS;
         seal();
         if (afterPause || size > BATCH_BYTES / 4) {
             filling = row;
             seal();
         } else {
-            filling = buffers.allocateBuffer(BATCH_BYTES);
+            filling = buffers.allocateBuffer(filledOne ? BATCH_BYTES : size);
             append(filling, row);
         }
     }
@@ -129,7 +127,7 @@ final class Batches implements CoreSubscriber<DataBuffer>, Subscription {
 
     private void timeIsUp() {
         synchronized (this) {
-            timing = false;
+            alarm = null;
             seal();
         }
         drain();
@@ -150,6 +148,9 @@ final class Batches implements CoreSubscriber<DataBuffer>, Subscription {
             seal();
             ended = true;
             error = failure;
+            if (alarm != null) {
+                alarm.cancel(false);
+            }
         }
         drain();
     }

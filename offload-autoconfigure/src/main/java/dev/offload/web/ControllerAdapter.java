@@ -50,16 +50,18 @@ public final class ControllerAdapter implements HandlerAdapter, Ordered, SmartIn
         HandlerMethod handlerMethod = (HandlerMethod) handler;
         BlockingMethod method = Objects.requireNonNull(find(handlerMethod));
         RetryAfter retryAfter = new RetryAfter();
-        return Mono.deferContextual(context -> {
-                    CurrentRequest.update(context, exchange);
-                    return method.hop().request(method.operation(), call -> {
-                        retryAfter.started();
-                        call.expectMethod();
-                        OffloadedExchange offloaded = new OffloadedExchange(exchange, call);
-                        return responder.respond(
-                                call, offloaded, handler, spring.obtain().handle(offloaded, handler));
-                    });
-                })
+        Mono<HandlerResult> hop = Mono.deferContextual(context -> {
+            CurrentRequest.update(context, exchange);
+            return method.hop().request(method.operation(), call -> {
+                retryAfter.started();
+                call.expectMethod();
+                OffloadedExchange offloaded = new OffloadedExchange(exchange, call);
+                return responder.respond(
+                        call, offloaded, handler, spring.obtain().handle(offloaded, handler));
+            });
+        });
+        return ServerLoop.of(exchange.getResponse())
+                .leave(hop)
                 .onErrorResume(OffloadRejectedException.class, rejection -> {
                     retryAfter.addTo(exchange.getResponse(), rejection);
                     return Refusal.handle(spring.obtain(), exchange, handlerMethod, rejection);

@@ -3,30 +3,25 @@ package dev.offload.web;
 import dev.offload.hop.Call;
 import java.nio.file.Path;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.http.ZeroCopyHttpOutputMessage;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
-import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Produces and encodes a streamed body on the handler's scheduler, although the server asks for it from its loop. */
 class OffloadedResponse extends ServerHttpResponseDecorator {
 
-    private static final boolean NETTY_PRESENT =
-            ClassUtils.isPresent("reactor.netty.Connection", OffloadedResponse.class.getClassLoader());
-
     private final Call call;
-    private final @Nullable ReactorNetty netty;
+    private final ServerLoop loop;
 
     private OffloadedResponse(ServerHttpResponse response, Call call) {
         super(response);
         this.call = call;
-        this.netty = NETTY_PRESENT ? ReactorNetty.serving(response) : null;
+        this.loop = ServerLoop.of(response);
     }
 
     static OffloadedResponse of(ServerHttpResponse response, Call call) {
@@ -37,7 +32,7 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
 
     @Override
     public DataBufferFactory bufferFactory() {
-        return netty != null ? ReactorNetty.HEAP_BUFFERS : super.bufferFactory();
+        return loop.buffers(super.bufferFactory());
     }
 
     @Override
@@ -47,23 +42,23 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
         }
         // It stays a Mono, which lets the server send headers and body in one write.
         return single.doOnError(error -> getHeaders().clearContentHeaders())
-                .flatMap(buffer -> handOver(() -> super.writeWith(Mono.just(buffer))));
+                .flatMap(buffer -> loop.comeBack(() -> super.writeWith(Mono.just(buffer))));
     }
 
     @Override
     public Mono<Void> setComplete() {
-        return handOver(() -> Mono.defer(super::setComplete));
+        return loop.comeBack(() -> Mono.defer(super::setComplete));
     }
 
     /** The handler's own actions may block. Those of filters run where they would without the annotation. */
     @Override
     public void beforeCommit(Supplier<? extends Mono<Void>> action) {
-        super.beforeCommit(() -> call.resume(action).then(handOver(Mono::empty)));
+        super.beforeCommit(() -> call.resume(action).then(backOnLoop()));
     }
 
-    /** Runs the step that ends a response on the server's own thread. */
-    Mono<Void> handOver(Supplier<Mono<Void>> ending) {
-        return netty != null ? netty.onLoop(ending) : Mono.defer(ending);
+    /** Completes on the server's thread, where whatever is left of the response is then sent. */
+    Mono<Void> backOnLoop() {
+        return loop.comeBack(Mono::empty);
     }
 
     @Override

@@ -1,27 +1,22 @@
 package dev.offload.web;
 
+import dev.offload.hop.Publishers;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import org.springframework.http.server.reactive.AbstractServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
-import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
 import reactor.netty.channel.ChannelOperations;
 
-/** What a response that is made on a worker owes to Reactor Netty. Loaded only where that is on the class path. */
-final class ReactorNetty {
+/** The event loop of one Reactor Netty connection. */
+final class ReactorNetty extends ServerLoop {
 
-    /**
-     * When a client leaves while another thread is encoding, Spring and Reactor Netty can drop a buffer without releasing
-     * it. These need no release, and Netty's pools have no cache for a worker thread anyway.
-     */
-    static final DataBufferFactory HEAP_BUFFERS = new NettyDataBufferFactory(new UnpooledByteBufAllocator(false, true));
+    private static final DataBufferFactory HEAP = new NettyDataBufferFactory(new UnpooledByteBufAllocator(false, true));
 
     private final EventLoop loop;
 
@@ -29,8 +24,7 @@ final class ReactorNetty {
         this.loop = loop;
     }
 
-    /** Returns null if another server made the response. */
-    static @Nullable ReactorNetty serving(ServerHttpResponse response) {
+    static ServerLoop serving(ServerHttpResponse response) {
         while (response instanceof ServerHttpResponseDecorator decorator) {
             response = decorator.getDelegate();
         }
@@ -38,27 +32,43 @@ final class ReactorNetty {
                         && response.bufferFactory() instanceof NettyDataBufferFactory
                         && servers.getNativeResponse() instanceof ChannelOperations<?, ?> connection
                 ? new ReactorNetty(connection.channel().eventLoop())
-                : null;
+                : OTHER;
+    }
+
+    /** Lets the loop finish its round of reads first, so that the requests of one round share a worker's wake-up. */
+    @Override
+    <T> Mono<T> leave(Mono<T> hop) {
+        return Publishers.mono(subscriber -> run(loop.inEventLoop(), () -> hop.subscribe(subscriber)));
     }
 
     /**
-     * Subscribes on the connection's loop. Reactor Netty 1.2 can leave a keep-alive connection's later request
-     * unanswered if another thread ends a response. A cancellation does not stop it, as it may have a buffer to release.
+     * When a client leaves while another thread is encoding, Spring and Reactor Netty can drop a buffer without
+     * releasing it. Heap buffers need no release, and Netty's pools have no cache for a worker thread anyway.
      */
-    Mono<Void> onLoop(Supplier<Mono<Void>> ending) {
-        return new Mono<>() {
-            @Override
-            public void subscribe(CoreSubscriber<? super Void> subscriber) {
-                try {
-                    if (!loop.inEventLoop()) {
-                        loop.execute(() -> ending.get().subscribe(subscriber));
-                        return;
-                    }
-                } catch (RejectedExecutionException stopped) {
-                    // The write fails in the ordinary way.
-                }
-                ending.get().subscribe(subscriber);
+    @Override
+    DataBufferFactory buffers(DataBufferFactory servers) {
+        return HEAP;
+    }
+
+    /**
+     * Reactor Netty 1.2 can leave a later request on the connection unanswered if another thread ends a response. A
+     * cancellation does not stop the step, as it may have a buffer to release.
+     */
+    @Override
+    Mono<Void> comeBack(Supplier<Mono<Void>> ending) {
+        return Publishers.mono(
+                subscriber -> run(!loop.inEventLoop(), () -> ending.get().subscribe(subscriber)));
+    }
+
+    private void run(boolean asTask, Runnable step) {
+        try {
+            if (asTask) {
+                loop.execute(step);
+                return;
             }
-        };
+        } catch (RejectedExecutionException stopped) {
+            // The connection is closed, and the step will find that out.
+        }
+        step.run();
     }
 }

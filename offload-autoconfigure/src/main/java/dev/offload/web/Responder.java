@@ -50,7 +50,7 @@ public final class Responder implements HandlerResultHandler, Ordered {
     Mono<HandlerResult> respond(Call call, OffloadedExchange exchange, Object handler, Mono<HandlerResult> outcome) {
         return outcome.onErrorResume(error -> recover(call, error, () -> applyAdvice(exchange, error)))
                 .flatMap(result -> write(call, exchange, result))
-                .switchIfEmpty(empty(exchange.getResponse().handOver(Mono::empty)))
+                .switchIfEmpty(empty(exchange.getResponse().backOnLoop()))
                 .onErrorResume(error -> leftOver(call, handler, error));
     }
 

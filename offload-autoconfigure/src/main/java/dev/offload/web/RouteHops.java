@@ -34,7 +34,8 @@ public final class RouteHops implements RequestBridge {
     static <T> Mono<T> offload(BlockingMethod method, Function<Call, Publisher<T>> handler) {
         return Mono.deferContextual(context -> {
             CurrentRequest request = CurrentRequest.of(context);
-            if (request == null) {
+            ServerWebExchange exchange = request == null ? null : request.exchange;
+            if (request == null || exchange == null) {
                 return method.hop().mono(method.operation(), handler);
             }
             Call enclosing = request.routeCall;
@@ -42,18 +43,16 @@ public final class RouteHops implements RequestBridge {
                 return enclosing.resume(() -> handler.apply(enclosing));
             }
             RetryAfter retryAfter = new RetryAfter();
-            return method.hop()
-                    .mono(method.operation(), call -> {
-                        retryAfter.started();
-                        request.routeCall = call;
-                        return handler.apply(call);
-                    })
-                    .doOnError(error -> {
-                        ServerWebExchange exchange = request.exchange;
-                        if (exchange != null && enclosing == null) {
-                            retryAfter.addTo(exchange.getResponse(), error);
-                        }
-                    });
+            Mono<T> hop = method.hop().mono(method.operation(), call -> {
+                retryAfter.started();
+                request.routeCall = call;
+                return handler.apply(call);
+            });
+            return enclosing != null
+                    ? hop
+                    : ServerLoop.of(exchange.getResponse())
+                            .leave(hop)
+                            .doOnError(error -> retryAfter.addTo(exchange.getResponse(), error));
         });
     }
 }

@@ -112,7 +112,8 @@ class PropertiesTest {
         runner.withPropertyValues("offload.schedulers.jdbc.threads=virtual")
                 .run(context -> assertThat(context)
                         .getFailure()
-                        .hasMessageContainingAll("offload.schedulers.jdbc.threads", "Java 21"));
+                        .hasStackTraceContaining("offload.schedulers.jdbc")
+                        .hasStackTraceContaining("Java 21"));
         runner.withPropertyValues("spring.threads.virtual.enabled=true")
                 .run(context -> assertThat(settings(context)).noneMatch(PoolSettings::virtualThreads));
     }

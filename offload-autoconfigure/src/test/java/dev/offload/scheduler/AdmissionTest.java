@@ -60,15 +60,6 @@ class AdmissionTest {
     }
 
     @Test
-    void tasksThatBlockAfterManyBriefOnesStillGetAThreadEach() {
-        try (Rig rig = new Rig(10, 1_000)) {
-            Flux.range(0, 50_000).flatMap(i -> rig.offload.run(() -> {}), 8).blockLast(DEADLINE);
-
-            assertThat(rig.occupy(10)).noneMatch(CompletableFuture::isDone);
-        }
-    }
-
-    @Test
     void fullQueueRefusesAtOnceAndRecovers(CapturedOutput log) {
         try (Rig rig = new Rig(1, 1)) {
             rig.occupy(1);
