@@ -11,6 +11,9 @@ final class Patrol {
 
     private static final int MAX_LOOPS = 1_024;
 
+    /** In thresholds. A round may load classes or wait for a safepoint; beyond this, the process stood still in it. */
+    private static final int SLOWEST_ROUND = 10;
+
     private final Timing timing;
     private final Sampler sampler;
     private final Findings findings;
@@ -44,7 +47,13 @@ final class Patrol {
     private void run() {
         while (!stopped) {
             try {
-                rest(Math.max(0, round()));
+                long start = System.nanoTime();
+                long rest = round();
+                long end = System.nanoTime();
+                if (end - start >= SLOWEST_ROUND * timing.threshold()) {
+                    paused(start, end, 0);
+                }
+                rest(Math.max(0, rest));
             } catch (RuntimeException | Error e) {
                 findings.failed(e);
                 LockSupport.parkNanos(timing.period());
@@ -82,11 +91,16 @@ final class Patrol {
         LockSupport.parkNanos(nanos);
         long now = System.nanoTime();
         if (now - due >= timing.threshold()) {
-            monitors().forEach(monitor -> monitor.processPaused(due, now));
-            monitors().stream()
-                    .map(monitor -> monitor.group)
-                    .distinct()
-                    .forEach(group -> findings.paused(group, now - due + nanos / 2));
+            paused(due, now, nanos / 2);
         }
+    }
+
+    /** {@code unseen} is the likely part of the pause that came before {@code from}. */
+    private void paused(long from, long to, long unseen) {
+        monitors().forEach(monitor -> monitor.processPaused(from, to));
+        monitors().stream()
+                .map(monitor -> monitor.group)
+                .distinct()
+                .forEach(group -> findings.paused(group, to - from + unseen));
     }
 }

@@ -6,6 +6,7 @@ import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.codec.multipart.Part;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.util.MultiValueMap;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.ServerWebExchangeDecorator;
@@ -18,7 +19,7 @@ final class OffloadedExchange extends ServerWebExchangeDecorator {
 
     private final Call call;
     private final ServerHttpRequest request;
-    private final OffloadedResponse response;
+    private final ServerHttpResponse response;
 
     OffloadedExchange(ServerWebExchange exchange, Call call) {
         super(exchange);
@@ -38,7 +39,7 @@ final class OffloadedExchange extends ServerWebExchangeDecorator {
     }
 
     @Override
-    public OffloadedResponse getResponse() {
+    public ServerHttpResponse getResponse() {
         return response;
     }
 

@@ -1,7 +1,6 @@
 package dev.offload.web;
 
 import dev.offload.hop.Call;
-import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -16,12 +15,10 @@ import reactor.core.publisher.Mono;
 class OffloadedResponse extends ServerHttpResponseDecorator {
 
     private final Call call;
-    private final ServerLoop loop;
 
     private OffloadedResponse(ServerHttpResponse response, Call call) {
         super(response);
         this.call = call;
-        this.loop = ServerLoop.of(response);
     }
 
     static OffloadedResponse of(ServerHttpResponse response, Call call) {
@@ -32,33 +29,19 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
 
     @Override
     public DataBufferFactory bufferFactory() {
-        return loop.buffers(super.bufferFactory());
+        return ServerLoop.buffers(super.bufferFactory());
     }
 
     @Override
     public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
-        if (!(body instanceof Mono<? extends DataBuffer> single)) {
-            return super.writeWith(batched(body));
-        }
-        // It stays a Mono, which lets the server send headers and body in one write.
-        return single.doOnError(error -> getHeaders().clearContentHeaders())
-                .flatMap(buffer -> loop.comeBack(() -> super.writeWith(Mono.just(buffer))));
+        // A Mono is subscribed to here and now, and lets the server send headers and body in one write.
+        return super.writeWith(body instanceof Mono ? body : batched(body));
     }
 
-    @Override
-    public Mono<Void> setComplete() {
-        return loop.comeBack(() -> Mono.defer(super::setComplete));
-    }
-
-    /** The handler's own actions may block. Those of filters run where they would without the annotation. */
+    /** The handler's own actions may block, and the server may commit from its loop. */
     @Override
     public void beforeCommit(Supplier<? extends Mono<Void>> action) {
-        super.beforeCommit(() -> call.resume(action).then(backOnLoop()));
-    }
-
-    /** Completes on the server's thread, where whatever is left of the response is then sent. */
-    Mono<Void> backOnLoop() {
-        return loop.comeBack(Mono::empty);
+        super.beforeCommit(() -> call.resume(action));
     }
 
     @Override
@@ -75,15 +58,10 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
         return Batches.of(call.resumeMany(() -> body, Buffers::release), bufferFactory(), call.timer());
     }
 
-    private static final class ZeroCopy extends OffloadedResponse implements ZeroCopyHttpOutputMessage {
+    private static final class ZeroCopy extends OffloadedResponse implements SendsFiles {
 
         ZeroCopy(ServerHttpResponse response, Call call) {
             super(response, call);
-        }
-
-        @Override
-        public Mono<Void> writeWith(Path file, long position, long count) {
-            return ((ZeroCopyHttpOutputMessage) getDelegate()).writeWith(file, position, count);
         }
     }
 }

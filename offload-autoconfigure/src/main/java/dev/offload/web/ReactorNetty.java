@@ -2,9 +2,9 @@ package dev.offload.web;
 
 import dev.offload.hop.Publishers;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.function.Supplier;
 import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import org.springframework.http.server.reactive.AbstractServerHttpResponse;
@@ -18,6 +18,14 @@ final class ReactorNetty extends ServerLoop {
 
     private static final DataBufferFactory HEAP = new NettyDataBufferFactory(new UnpooledByteBufAllocator(false, true));
 
+    /**
+     * If another thread ends a response, Reactor Netty 1.2 can leave a later request on that connection unanswered. 1.4
+     * does not, and 1.3 is untested.
+     */
+    private static final boolean LOSES_REQUESTS = String.valueOf(
+                    ChannelOperations.class.getPackage().getImplementationVersion())
+            .matches("1\\.[23]\\..*");
+
     private final EventLoop loop;
 
     private ReactorNetty(EventLoop loop) {
@@ -28,11 +36,14 @@ final class ReactorNetty extends ServerLoop {
         while (response instanceof ServerHttpResponseDecorator decorator) {
             response = decorator.getDelegate();
         }
-        return response instanceof AbstractServerHttpResponse servers
-                        && response.bufferFactory() instanceof NettyDataBufferFactory
-                        && servers.getNativeResponse() instanceof ChannelOperations<?, ?> connection
-                ? new ReactorNetty(connection.channel().eventLoop())
-                : OTHER;
+        if (response instanceof AbstractServerHttpResponse servers
+                && response.bufferFactory() instanceof NettyDataBufferFactory
+                && servers.getNativeResponse() instanceof ChannelOperations<?, ?> connection) {
+            // Once the client has left, this is a stand-in that has no loop.
+            Channel channel = connection.channel();
+            return channel.isRegistered() ? new ReactorNetty(channel.eventLoop()) : OTHER;
+        }
+        return OTHER;
     }
 
     /** Lets the loop finish its round of reads first, so that the requests of one round share a worker's wake-up. */
@@ -45,19 +56,19 @@ final class ReactorNetty extends ServerLoop {
      * When a client leaves while another thread is encoding, Spring and Reactor Netty can drop a buffer without
      * releasing it. Heap buffers need no release, and Netty's pools have no cache for a worker thread anyway.
      */
-    @Override
-    DataBufferFactory buffers(DataBufferFactory servers) {
-        return HEAP;
+    static DataBufferFactory heapFor(DataBufferFactory servers) {
+        return servers instanceof NettyDataBufferFactory ? HEAP : servers;
     }
 
-    /**
-     * Reactor Netty 1.2 can leave a later request on the connection unanswered if another thread ends a response. A
-     * cancellation does not stop the step, as it may have a buffer to release.
-     */
+    /** A cancellation does not stop the step, as it may have a buffer to release. */
     @Override
-    Mono<Void> comeBack(Supplier<Mono<Void>> ending) {
-        return Publishers.mono(
-                subscriber -> run(!loop.inEventLoop(), () -> ending.get().subscribe(subscriber)));
+    ServerHttpResponse guard(ServerHttpResponse response) {
+        return !LOSES_REQUESTS
+                ? response
+                : LoopResponse.of(
+                        response,
+                        ending -> Publishers.mono(subscriber ->
+                                run(!loop.inEventLoop(), () -> ending.get().subscribe(subscriber))));
     }
 
     private void run(boolean asTask, Runnable step) {

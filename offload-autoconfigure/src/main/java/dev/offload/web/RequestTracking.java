@@ -24,7 +24,8 @@ public final class RequestTracking implements HttpHandlerDecoratorFactory, WebFi
 
     @Override
     public HttpHandler apply(HttpHandler handler) {
-        return (request, response) -> handler.handle(request, response)
+        return (request, response) -> handler.handle(
+                        request, ServerLoop.of(response).guard(response))
                 .contextWrite(context -> context.put(RequestFacts.class, new CurrentRequest(request, idHeader)));
     }
 

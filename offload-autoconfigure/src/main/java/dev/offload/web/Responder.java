@@ -47,10 +47,9 @@ public final class Responder implements HandlerResultHandler, Ordered {
     }
 
     /** Subscribed to on the call's scheduler. */
-    Mono<HandlerResult> respond(Call call, OffloadedExchange exchange, Object handler, Mono<HandlerResult> outcome) {
+    Mono<HandlerResult> respond(Call call, ServerWebExchange exchange, Object handler, Mono<HandlerResult> outcome) {
         return outcome.onErrorResume(error -> recover(call, error, () -> applyAdvice(exchange, error)))
                 .flatMap(result -> write(call, exchange, result))
-                .switchIfEmpty(empty(exchange.getResponse().backOnLoop()))
                 .onErrorResume(error -> leftOver(call, handler, error));
     }
 
@@ -74,18 +73,14 @@ public final class Responder implements HandlerResultHandler, Ordered {
                         call, error, () -> own.handleError(exchange, error).flatMap(other -> write(exchange, other))));
     }
 
+    @SuppressWarnings("unchecked") // It is empty.
     private Mono<HandlerResult> write(ServerWebExchange exchange, HandlerResult result) {
         for (HandlerResultHandler handler : resultHandlers.obtain()) {
             if (handler.supports(result)) {
-                return empty(handler.handleResult(exchange, result));
+                return (Mono<HandlerResult>) (Mono<?>) handler.handleResult(exchange, result);
             }
         }
         return Mono.error(new IllegalStateException("No HandlerResultHandler for " + result.getReturnValue()));
-    }
-
-    @SuppressWarnings("unchecked")
-    private static Mono<HandlerResult> empty(Mono<Void> done) {
-        return (Mono<HandlerResult>) (Mono<?>) done;
     }
 
     private static Mono<HandlerResult> recover(Call call, Throwable error, Supplier<Mono<HandlerResult>> handling) {

@@ -1,12 +1,11 @@
 package dev.offload.web;
 
-import java.util.function.Supplier;
 import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Mono;
 
-/** How a request leaves its server's thread and comes back. Only {@link ReactorNetty} needs anything done. */
+/** What a request's server needs when the work leaves its thread. Only {@link ReactorNetty} needs anything. */
 class ServerLoop {
 
     private static final boolean NETTY =
@@ -23,12 +22,12 @@ class ServerLoop {
     }
 
     /** What a worker is to encode into. */
-    DataBufferFactory buffers(DataBufferFactory servers) {
-        return servers;
+    static DataBufferFactory buffers(DataBufferFactory servers) {
+        return NETTY ? ReactorNetty.heapFor(servers) : servers;
     }
 
-    /** Runs a step that may end the response. */
-    Mono<Void> comeBack(Supplier<Mono<Void>> ending) {
-        return Mono.defer(ending);
+    /** The response, made safe to end from any thread. */
+    ServerHttpResponse guard(ServerHttpResponse response) {
+        return response;
     }
 }

@@ -108,11 +108,7 @@ final class Checks {
     }
 
     static App.Builder serving(Class<?>... components) {
-        // Boot 3.5's Reactor Netty can stop reading a connection that is reused right after a response from another
-        // thread.
-        return App.webFlux(components)
-                .with(App.Feature.TRACING)
-                .properties("spring.profiles.active=dev", "server.netty.max-keep-alive-requests=1");
+        return App.webFlux(components).with(App.Feature.TRACING).properties("spring.profiles.active=dev");
     }
 
     /** A context with only this concern in it, in a dev profile unless the properties say otherwise. */

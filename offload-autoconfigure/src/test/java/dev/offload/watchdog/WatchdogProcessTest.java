@@ -33,6 +33,11 @@ class WatchdogProcessTest {
             String url = "http://127.0.0.1:" + service.awaitLine("port=").substring("port=".length());
             burst(url).forEach(CompletableFuture::join);
 
+            eventually()
+                    .until(() -> get(url + "/actuator/prometheus")
+                            .join()
+                            .contains("lag_seconds_count{group=\"reactor-http-"));
+
             List<CompletableFuture<String>> interrupted = burst(url);
             signal("STOP", service);
             Thread.sleep(2_000);

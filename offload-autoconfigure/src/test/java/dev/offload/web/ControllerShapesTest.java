@@ -1,10 +1,12 @@
 package dev.offload.web;
 
+import static dev.offload.support.Eventually.eventually;
 import static dev.offload.support.Where.headers;
 import static dev.offload.support.Where.now;
 import static dev.offload.support.Where.on;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.offload.Blocking;
 import dev.offload.NonBlocking;
@@ -18,8 +20,10 @@ import java.lang.annotation.RetentionPolicy;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Flow;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -30,12 +34,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.reactivestreams.FlowAdapters;
 import org.reactivestreams.Publisher;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.core.io.Resource;
 import org.springframework.format.FormatterRegistry;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.ui.Model;
 import org.springframework.web.bind.annotation.ExceptionHandler;
@@ -152,6 +159,15 @@ class ControllerShapesTest {
     @ValueSource(strings = {"unhandled", "fatal", "fatal-mono"})
     void unhandledErrorIsA500(String path) {
         assertThat(app.get("/throws/" + path).statusCode()).isEqualTo(500);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "void", "flux-lazy", "call", "throws/plain", "throws/unhandled"})
+    void responseEndsOnTheLoopWhereTheServerWouldOtherwiseLoseRequests(String path) {
+        assumeTrue(SpringBootVersion.getVersion().startsWith("3."), "only Boot 3 has that Reactor Netty");
+        app.get("/" + path, "Id", path);
+
+        eventually(() -> assertThat(app.bean(Config.class).endedOn.get(path)).startsWith("reactor-http-"));
     }
 
     @Test
@@ -512,7 +528,16 @@ class ControllerShapesTest {
         }
     }
 
-    static class Config implements WebFluxConfigurer {
+    static class Config implements WebFluxConfigurer, HttpHandlerDecoratorFactory {
+        final Map<String, String> endedOn = new ConcurrentHashMap<>();
+
+        @Override
+        public HttpHandler apply(HttpHandler handler) {
+            return (request, response) -> handler.handle(request, response)
+                    .doOnTerminate(() ->
+                            endedOn.put(String.valueOf(request.getHeaders().getFirst("Id")), now()));
+        }
+
         @Override
         public void addFormatters(FormatterRegistry registry) {
             registry.addConverter(String.class, Converted.class, text -> new Converted(now()));
