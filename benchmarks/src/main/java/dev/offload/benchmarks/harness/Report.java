@@ -4,6 +4,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Markdown for a scenario's samples. */
@@ -30,9 +31,12 @@ final class Report {
             text.append('\n').append(header(List.of("Figure", "Measured", "Target", "Verdict")));
         }
         for (Target target : scenario.targets()) {
-            double value = target.figure().applyAsDouble(samples);
+            List<Double> values = IntStream.range(0, rounds)
+                    .mapToObj(round -> target.figure().applyAsDouble(samples.round(round)))
+                    .toList();
             String bound = (target.isFloor() ? "at least " : "at most ") + number(target.bound());
-            text.append(row(List.of(target.text(), number(value), bound, target.verdict(value))));
+            text.append(
+                    row(List.of(target.text(), spread(values), bound, target.verdict(Samples.quantile(values, 0.5)))));
         }
         return text
                 + "\nMedian (lowest to highest). Rounds: %d, at %s. %s.\n\n"

@@ -58,6 +58,14 @@ record Samples(String measured, String machine, Map<String, Map<Metric, List<Dou
         return figures.getOrDefault(contender, Map.of()).getOrDefault(metric, List.of());
     }
 
+    /** The samples of one round alone, counted from 0. */
+    Samples round(int index) {
+        Samples one = new Samples(measured, machine, new LinkedHashMap<>());
+        figures.forEach((contender, metrics) ->
+                metrics.forEach((metric, values) -> one.add(contender, Map.of(metric, values.get(index)))));
+        return one;
+    }
+
     double median(String contender, Metric metric) {
         return quantile(values(contender, metric), 0.5);
     }

@@ -2,7 +2,10 @@ package dev.offload.benchmarks.harness;
 
 import java.util.function.ToDoubleFunction;
 
-/** A bound on a figure that is worked out from a scenario's medians. */
+/**
+ * A bound on a figure that is worked out for each round. A shared machine has fast and slow spells, so a ratio of
+ * medians could set one contender's fast rounds against another's slow ones.
+ */
 record Target(String text, ToDoubleFunction<Samples> figure, boolean isFloor, double bound) {
 
     static Target atLeast(double bound, String text, ToDoubleFunction<Samples> figure) {
