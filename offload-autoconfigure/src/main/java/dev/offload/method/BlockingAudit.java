@@ -85,6 +85,8 @@ public final class BlockingAudit implements SmartInitializingSingleton {
             throw new IneffectiveAnnotationException(problems);
         }
         passed.addAll(scans);
+        // Now, rather than under a lock on an event loop.
+        scans.forEach(scan -> scan.methods.values().forEach(BlockingMethod::hop));
     }
 
     private Stream<Problem> problems(ClassScan scan) {
