@@ -28,7 +28,7 @@ class PackageRulesTest {
     void nettyIsKnownToTheWatchdogTheWiringAndOneClassOfTheWebLayer() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.offload.watchdog", "dev.offload.autoconfigure")
+                .resideOutsideOfPackages("dev.offload.detection.watchdog", "dev.offload.autoconfigure")
                 .and()
                 .haveNameNotMatching(".*\\.ReactorNetty.*")
                 .should()
@@ -65,12 +65,13 @@ class PackageRulesTest {
     void schedulerStandsOnReactorAlone() {
         classes()
                 .that()
-                .resideInAPackage("dev.offload.scheduler")
+                .resideInAPackage("dev.offload.offloading.scheduler")
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(
                         "dev.offload",
-                        "dev.offload.scheduler",
+                        "dev.offload.offloading.scheduler",
+                        "dev.offload.util",
                         "java..",
                         "reactor.core..",
                         "org.slf4j",
@@ -81,11 +82,11 @@ class PackageRulesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "org.springframework.web.reactive.., dev.offload.web",
-        "jakarta.servlet.., dev.offload.web",
-        "reactor.blockhound.., dev.offload.blockhound",
-        "org.springframework.security.., dev.offload.context",
-        "org.springframework.transaction.., dev.offload.method",
+        "org.springframework.web.reactive.., dev.offload.offloading.webflux",
+        "jakarta.servlet.., dev.offload.offloading.webflux",
+        "reactor.blockhound.., dev.offload.detection.blockhound",
+        "org.springframework.security.., dev.offload.offloading.context",
+        "org.springframework.transaction.., dev.offload.offloading.method",
         "org.springframework.boot.actuate.., dev.offload.metrics"
     })
     void optionalLibraryIsKnownToOnePackageAndTheWiring(String library, String owner) {

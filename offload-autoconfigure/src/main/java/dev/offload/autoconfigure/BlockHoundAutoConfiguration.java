@@ -2,10 +2,10 @@ package dev.offload.autoconfigure;
 
 import dev.offload.autoconfigure.OffloadProperties.Blockhound;
 import dev.offload.autoconfigure.OffloadProperties.Mode;
-import dev.offload.blockhound.BlockingCallDetector;
-import dev.offload.blockhound.Settings;
+import dev.offload.detection.blockhound.BlockingCallDetector;
+import dev.offload.detection.blockhound.Settings;
+import dev.offload.detection.findings.Culprits;
 import dev.offload.metrics.BlockHoundMeters;
-import dev.offload.stack.Culprits;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.ApplicationContext;

@@ -1,6 +1,6 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.stack.Culprits;
+import dev.offload.detection.findings.Culprits;
 import java.util.List;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

@@ -1,6 +1,6 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.method.IneffectiveAnnotationException;
+import dev.offload.offloading.method.IneffectiveAnnotationException;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 

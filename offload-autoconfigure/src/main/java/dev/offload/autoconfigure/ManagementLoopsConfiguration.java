@@ -1,6 +1,6 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.watchdog.Watchdog;
+import dev.offload.detection.watchdog.Watchdog;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.web.ManagementContextConfiguration;
 import org.springframework.boot.actuate.autoconfigure.web.ManagementContextType;

@@ -1,11 +1,11 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.hop.Hops;
-import dev.offload.method.BlockingAudit;
-import dev.offload.method.BlockingMethods;
-import dev.offload.method.BlockingProxies;
-import dev.offload.method.RequestBridge;
-import dev.offload.method.WebStack;
+import dev.offload.offloading.call.Hops;
+import dev.offload.offloading.method.BlockingAudit;
+import dev.offload.offloading.method.BlockingMethods;
+import dev.offload.offloading.method.BlockingProxies;
+import dev.offload.offloading.method.RequestBridge;
+import dev.offload.offloading.method.WebStack;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;

@@ -1,11 +1,11 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.blockhound.BlockingCallDetector;
-import dev.offload.method.BlockingMethods;
+import dev.offload.detection.blockhound.BlockingCallDetector;
+import dev.offload.detection.findings.Culprits;
+import dev.offload.detection.watchdog.Watchdog;
 import dev.offload.metrics.OffloadEndpoint;
-import dev.offload.scheduler.Pools;
-import dev.offload.stack.Culprits;
-import dev.offload.watchdog.Watchdog;
+import dev.offload.offloading.method.BlockingMethods;
+import dev.offload.offloading.scheduler.Pools;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

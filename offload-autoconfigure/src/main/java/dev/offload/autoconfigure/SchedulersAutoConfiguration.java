@@ -2,12 +2,12 @@ package dev.offload.autoconfigure;
 
 import dev.offload.Offload;
 import dev.offload.autoconfigure.OffloadProperties.Threads;
-import dev.offload.context.ContextCapture;
-import dev.offload.context.ThreadRequestId;
-import dev.offload.hop.Hops;
 import dev.offload.metrics.SchedulerMeters;
-import dev.offload.scheduler.PoolSettings;
-import dev.offload.scheduler.Pools;
+import dev.offload.offloading.call.Hops;
+import dev.offload.offloading.context.ContextCapture;
+import dev.offload.offloading.context.ThreadRequestId;
+import dev.offload.offloading.scheduler.PoolSettings;
+import dev.offload.offloading.scheduler.Pools;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;

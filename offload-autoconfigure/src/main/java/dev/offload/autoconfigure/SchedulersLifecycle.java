@@ -1,6 +1,6 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.scheduler.Pools;
+import dev.offload.offloading.scheduler.Pools;
 import java.time.Duration;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.SmartLifecycle;

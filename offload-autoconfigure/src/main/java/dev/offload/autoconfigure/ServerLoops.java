@@ -1,7 +1,7 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.watchdog.NettyLoops;
-import dev.offload.watchdog.Watchdog;
+import dev.offload.detection.watchdog.NettyLoops;
+import dev.offload.detection.watchdog.Watchdog;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

@@ -1,8 +1,8 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.method.BlockingMethods;
-import dev.offload.method.WebStack;
-import dev.offload.web.ServletSupport;
+import dev.offload.offloading.method.BlockingMethods;
+import dev.offload.offloading.method.WebStack;
+import dev.offload.offloading.webflux.ServletSupport;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

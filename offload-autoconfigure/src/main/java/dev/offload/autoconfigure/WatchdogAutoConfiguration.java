@@ -1,8 +1,8 @@
 package dev.offload.autoconfigure;
 
+import dev.offload.detection.findings.Culprits;
+import dev.offload.detection.watchdog.Watchdog;
 import dev.offload.metrics.WatchdogMeters;
-import dev.offload.stack.Culprits;
-import dev.offload.watchdog.Watchdog;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

@@ -1,6 +1,6 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.watchdog.Watchdog;
+import dev.offload.detection.watchdog.Watchdog;
 import org.springframework.context.SmartLifecycle;
 
 /** In the default phase, the watchdog starts after the server and stops before anything is taken down. */

@@ -1,7 +1,7 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.watchdog.NettyLoops;
-import dev.offload.watchdog.Watchdog;
+import dev.offload.detection.watchdog.NettyLoops;
+import dev.offload.detection.watchdog.Watchdog;
 import java.util.function.Consumer;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;

@@ -1,15 +1,15 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.method.BlockingMethods;
-import dev.offload.method.WebStack;
-import dev.offload.web.AfterSecurity;
-import dev.offload.web.ControllerAdapter;
-import dev.offload.web.RejectionUnwrapper;
-import dev.offload.web.RequestTracking;
-import dev.offload.web.Responder;
-import dev.offload.web.RouteAdapter;
-import dev.offload.web.RouteHops;
-import dev.offload.web.RouterBeans;
+import dev.offload.offloading.method.BlockingMethods;
+import dev.offload.offloading.method.WebStack;
+import dev.offload.offloading.webflux.AfterSecurity;
+import dev.offload.offloading.webflux.ControllerAdapter;
+import dev.offload.offloading.webflux.RejectionUnwrapper;
+import dev.offload.offloading.webflux.RequestTracking;
+import dev.offload.offloading.webflux.Responder;
+import dev.offload.offloading.webflux.RouteAdapter;
+import dev.offload.offloading.webflux.RouteHops;
+import dev.offload.offloading.webflux.RouterBeans;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;

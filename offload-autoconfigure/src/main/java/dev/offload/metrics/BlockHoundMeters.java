@@ -1,6 +1,6 @@
 package dev.offload.metrics;
 
-import dev.offload.blockhound.BlockingCallDetector;
+import dev.offload.detection.blockhound.BlockingCallDetector;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.Set;

@@ -1,16 +1,16 @@
 package dev.offload.metrics;
 
-import dev.offload.blockhound.BlockingCallDetector;
-import dev.offload.blockhound.Report;
-import dev.offload.method.BlockingMethod;
-import dev.offload.method.BlockingMethods;
-import dev.offload.scheduler.Pool;
-import dev.offload.scheduler.PoolSettings;
-import dev.offload.scheduler.Pools;
-import dev.offload.stack.Culprit;
-import dev.offload.stack.Culprits;
-import dev.offload.watchdog.Watchdog;
-import dev.offload.watchdog.WatchdogReport;
+import dev.offload.detection.blockhound.BlockingCallDetector;
+import dev.offload.detection.blockhound.Report;
+import dev.offload.detection.findings.Culprit;
+import dev.offload.detection.findings.Culprits;
+import dev.offload.detection.watchdog.Watchdog;
+import dev.offload.detection.watchdog.WatchdogReport;
+import dev.offload.offloading.method.BlockingMethod;
+import dev.offload.offloading.method.BlockingMethods;
+import dev.offload.offloading.scheduler.Pool;
+import dev.offload.offloading.scheduler.PoolSettings;
+import dev.offload.offloading.scheduler.Pools;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

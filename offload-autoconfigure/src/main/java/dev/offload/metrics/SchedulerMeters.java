@@ -1,10 +1,10 @@
 package dev.offload.metrics;
 
 import dev.offload.OffloadRejectedException.Reason;
-import dev.offload.scheduler.Pool;
-import dev.offload.scheduler.PoolListener;
-import dev.offload.scheduler.Pools;
-import dev.offload.stack.BoundedNames;
+import dev.offload.offloading.scheduler.Pool;
+import dev.offload.offloading.scheduler.PoolListener;
+import dev.offload.offloading.scheduler.Pools;
+import dev.offload.util.BoundedNames;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;

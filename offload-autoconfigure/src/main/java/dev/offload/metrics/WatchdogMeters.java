@@ -2,8 +2,8 @@ package dev.offload.metrics;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.offload.watchdog.Watchdog;
-import dev.offload.watchdog.WatchdogListener;
+import dev.offload.detection.watchdog.Watchdog;
+import dev.offload.detection.watchdog.WatchdogListener;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;

@@ -3,9 +3,9 @@ package dev.offload.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.offload.scheduler.Pool;
-import dev.offload.scheduler.PoolSettings;
-import dev.offload.scheduler.Pools;
+import dev.offload.offloading.scheduler.Pool;
+import dev.offload.offloading.scheduler.PoolSettings;
+import dev.offload.offloading.scheduler.Pools;
 import dev.offload.support.App;
 import dev.offload.support.Docs;
 import java.time.Duration;

@@ -1,5 +1,0 @@
-/** What crosses a hop: thread-locals, the MDC, the locale and the user. Internal. */
-@NullMarked
-package dev.offload.context;
-
-import org.jspecify.annotations.NullMarked;

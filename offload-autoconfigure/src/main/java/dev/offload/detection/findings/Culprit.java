@@ -1,0 +1,125 @@
+package dev.offload.detection.findings;
+
+import dev.offload.util.MethodNames;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The innermost application method on one stack. */
+public final class Culprit {
+
+    /** The name and the location where no frame is the application's. */
+    public static final String UNKNOWN = "unknown";
+
+    private static final int TOP_FRAMES = 8;
+    private static final int MAX_LINES = 40;
+
+    private final List<StackTraceElement> frames;
+    private final Predicate<StackTraceElement> application;
+    private final @Nullable StackTraceElement frame;
+
+    Culprit(List<StackTraceElement> frames, Predicate<StackTraceElement> application) {
+        this.frames = frames;
+        this.application = application;
+        this.frame = frames.stream().filter(application).findFirst().orElse(null);
+    }
+
+    public boolean isKnown() {
+        return frame != null;
+    }
+
+    /** {@code OrderController#place}. */
+    public String name() {
+        return frame == null ? UNKNOWN : MethodNames.of(frame.getClassName(), frame.getMethodName());
+    }
+
+    /** {@code OrderController.java:41}, or as much of it as the class was compiled with. */
+    public String location() {
+        if (frame == null || frame.getFileName() == null) {
+            return UNKNOWN;
+        }
+        return frame.getFileName() + (frame.getLineNumber() > 0 ? ":" + frame.getLineNumber() : "");
+    }
+
+    /** Whether the culprit is the code that runs, and not only something that set a chain of operators going. */
+    public boolean isDirect() {
+        return frame != null && frames.indexOf(frame) < innermostOperator();
+    }
+
+    /**
+     * The method that an operator called, which stays the same while the work moves between helper methods: the
+     * outermost of the application's if {@link #isDirect()}, else a library's. Empty if an operator is on top.
+     */
+    public String entry() {
+        boolean direct = isDirect();
+        for (int i = innermostOperator() - 1; i >= 0; i--) {
+            if (direct ? isApplication(i) : !Libraries.isGenerated(frames.get(i).getClassName())) {
+                return MethodNames.of(
+                        frames.get(i).getClassName(), frames.get(i).getMethodName());
+            }
+        }
+        return "";
+    }
+
+    /**
+     * At most 40 lines: the blocking call, then each application frame with its two neighbours. A frame reads
+     * {@code at com.example.Type.method(Type.java:41)}, and a gap {@code ... 12 more}.
+     */
+    public List<String> stack() {
+        List<String> lines = new ArrayList<>();
+        int start = blockingCall();
+        int top = frame == null ? start + MAX_LINES : Math.min(start + TOP_FRAMES, frames.indexOf(frame));
+        int next = start;
+        for (int i = start; i < frames.size() && lines.size() < MAX_LINES - 1; i++) {
+            if (i < top || isApplication(i - 1) || isApplication(i) || isApplication(i + 1)) {
+                if (i > next) {
+                    lines.add("... " + (i - next) + " more");
+                }
+                lines.add("at " + withoutModule(frames.get(i)));
+                next = i + 1;
+            }
+        }
+        return List.copyOf(lines);
+    }
+
+    /** {@link #stack()} for the end of a log message: each line follows a line break and a tab. */
+    public String stackText() {
+        return String.join("", stack().stream().map(line -> "\n\t" + line).toList());
+    }
+
+    /** {@code OrderController#place (OrderController.java:41)}. */
+    @Override
+    public String toString() {
+        return isKnown() ? name() + " (" + location() + ")" : "library code";
+    }
+
+    /** BlockHound leaves its callback above the call, or the native method that it renamed in order to wrap it. */
+    private int blockingCall() {
+        int start = 0;
+        for (int i = 0; i < frames.size(); i++) {
+            if (frames.get(i).getClassName().startsWith("reactor.blockhound.")
+                    || frames.get(i).getMethodName().startsWith("$$BlockHound$$")) {
+                start = i + 1;
+            }
+        }
+        return start;
+    }
+
+    private int innermostOperator() {
+        int index = 0;
+        while (index < frames.size() && !Libraries.isOperator(frames.get(index).getClassName())) {
+            index++;
+        }
+        return index;
+    }
+
+    private boolean isApplication(int index) {
+        return index >= 0 && index < frames.size() && application.test(frames.get(index));
+    }
+
+    private static StackTraceElement withoutModule(StackTraceElement frame) {
+        return new StackTraceElement(
+                frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
+    }
+}

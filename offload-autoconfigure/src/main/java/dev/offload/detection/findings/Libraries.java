@@ -1,0 +1,47 @@
+package dev.offload.detection.findings;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Classes that are known not to be the application's. Drivers that are not listed are told by their place. */
+final class Libraries {
+
+    private static final List<String> PREFIXES =
+            Stream.of("""
+                    java javax jakarta jdk sun com.sun kotlin kotlinx scala groovy org.codehaus.groovy
+                    dev.offload reactor org.reactivestreams io.reactivex io.netty org.eclipse.jetty io.undertow org.xnio
+                    org.springframework org.aspectj net.bytebuddy org.apache org.hibernate org.jboss org.jooq
+                    io.micrometer io.prometheus io.opentelemetry brave zipkin2 datadog com.newrelic io.sentry
+                    org.slf4j ch.qos.logback net.logstash com.fasterxml tools.jackson org.yaml org.thymeleaf freemarker
+                    com.google com.github.benmanes io.github.resilience4j com.nimbusds org.bouncycastle graphql
+                    com.zaxxer org.postgresql org.h2 com.mysql org.mariadb oracle com.microsoft org.sqlite io.r2dbc
+                    com.mongodb org.bson io.lettuce redis.clients org.redisson com.datastax com.rabbitmq
+                    okhttp3 okio retrofit2 feign io.grpc software.amazon com.amazonaws com.azure
+                    org.junit org.mockito org.assertj org.awaitility org.jacoco
+                    """.strip().split("\\s+")).map(name -> name + ".").toList();
+
+    private static final List<String> GENERATED =
+            List.of("CGLIB$$", "$$Lambda", ".$Proxy", "$HibernateProxy", "$ByteBuddy$", "$MockitoMock$", "__Accessor_");
+
+    private Libraries() {}
+
+    /** The length of the library's package prefix that {@code type} has, or 0. */
+    static int prefixLength(String type) {
+        for (String prefix : PREFIXES) {
+            if (type.startsWith(prefix)) {
+                return prefix.length();
+            }
+        }
+        return 0;
+    }
+
+    /** The machinery that calls one piece of work after another. */
+    static boolean isOperator(String type) {
+        return type.startsWith("reactor.core.") || type.startsWith("io.netty.channel.");
+    }
+
+    /** Proxies and the like, which take the package of the class that they stand for. */
+    static boolean isGenerated(String type) {
+        return GENERATED.stream().anyMatch(type::contains);
+    }
+}

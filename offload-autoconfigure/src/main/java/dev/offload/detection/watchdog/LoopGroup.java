@@ -1,0 +1,22 @@
+package dev.offload.detection.watchdog;
+
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Threads that must not block. The watchdog asks about threads that already run, so it starts none. */
+public interface LoopGroup {
+
+    /** The way to give {@code thread} a task, or null if the thread is not one of this group's. */
+    @Nullable
+    Loop loopOf(Thread thread);
+
+    /** Once true, the group is forgotten. */
+    boolean isClosed();
+
+    /** One thread's queue of tasks. */
+    interface Loop extends Executor {
+
+        /** Asked before each heartbeat and while one waits. Once false, the loop gets no more. */
+        boolean isOpen();
+    }
+}

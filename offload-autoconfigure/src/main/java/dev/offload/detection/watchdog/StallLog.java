@@ -1,0 +1,125 @@
+package dev.offload.detection.watchdog;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.offload.util.BoundedNames;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Decides what is logged: a culprit's first stall in full, then a line or two each interval. */
+final class StallLog {
+
+    private static final int MAX_SUBJECTS = 200;
+
+    private final Timing timing;
+    private final LogWriter writer = new LogWriter();
+    private final BoundedNames names = new BoundedNames(MAX_SUBJECTS);
+    private final Map<String, Repeats> subjects = new LinkedHashMap<>();
+    private long intervalStart = System.nanoTime();
+    private boolean failureLogged;
+
+    StallLog(Timing timing) {
+        this.timing = timing;
+    }
+
+    synchronized void stalling(Stall stall, long nanos) {
+        Verdict verdict = stall.verdict();
+        boolean stuck = nanos >= timing.stuckAfter();
+        if (!verdict.warn() && !stuck) {
+            return;
+        }
+        String subject = subject(verdict);
+        Repeats repeats = subjects.get(subject);
+        if (repeats == null) {
+            explain(stall, subject, "has been", nanos).stuckLogged = stuck;
+        } else if (stuck && !repeats.stuckLogged) {
+            repeats.stuckLogged = true;
+            writer.write(log -> log.warn(
+                    "{} It has not recovered.", StallMessages.headline(stall.thread, "has been", nanos, verdict)));
+        }
+    }
+
+    synchronized void ended(Stall stall, long nanos) {
+        if (!stall.verdict().warn()) {
+            return;
+        }
+        String subject = subject(stall.verdict());
+        Repeats repeats = subjects.get(subject);
+        if (repeats == null) {
+            explain(stall, subject, "was", nanos);
+        } else if (!subject.equals(stall.loggedAs)) {
+            repeats.count++;
+            repeats.nanos += nanos;
+            repeats.longest = Math.max(repeats.longest, nanos);
+        }
+    }
+
+    void nothingToWatch() {
+        writer.write(log -> log.info("The watchdog has found no event loop to watch so far. It finds those of a Reactor"
+                + " Netty server, of WebClient beans and of Schedulers.parallel() once they are in use."
+                + " Declare any other EventLoopGroup as a bean."));
+    }
+
+    synchronized void failed(Throwable failure) {
+        if (!failureLogged) {
+            failureLogged = true;
+            writer.write(log -> log.warn("The watchdog met an error, and carries on.", failure));
+        }
+    }
+
+    synchronized void summariseIfDue() {
+        if (System.nanoTime() - intervalStart >= timing.logInterval()) {
+            summarise();
+        }
+    }
+
+    void close() {
+        summarise();
+        writer.close();
+    }
+
+    private synchronized void summarise() {
+        long now = System.nanoTime();
+        long seconds = Math.max(1, NANOSECONDS.toSeconds(now - intervalStart));
+        intervalStart = now;
+        failureLogged = false;
+        subjects.replaceAll((subject, repeats) -> {
+            if (repeats.count > 0) {
+                writer.write(log -> log.warn(
+                        "{} stalled an event loop {} more {} in the last {} s: {} ms in all, {} ms at worst.",
+                        subject,
+                        repeats.count,
+                        repeats.count == 1 ? "time" : "times",
+                        seconds,
+                        NANOSECONDS.toMillis(repeats.nanos),
+                        NANOSECONDS.toMillis(repeats.longest)));
+            }
+            return new Repeats();
+        });
+    }
+
+    private Repeats explain(Stall stall, String subject, String tense, long nanos) {
+        Verdict verdict = stall.verdict();
+        stall.loggedAs = subject;
+        writer.write(log -> log.warn(
+                "{}{}", StallMessages.headline(stall.thread, tense, nanos, verdict), StallMessages.details(verdict)));
+        return subjects.computeIfAbsent(subject, name -> new Repeats());
+    }
+
+    /** Two libraries that both block are two things to fix, although neither has a culprit. */
+    private String subject(Verdict verdict) {
+        Sample sample = verdict.sample();
+        String name = verdict.culprit();
+        if (sample != null && verdict.warn() && !sample.culprit().isKnown()) {
+            name = ("Library code " + sample.site()).strip();
+        }
+        return names.admit(name + " (" + verdict.cause().tag() + ")");
+    }
+
+    private static final class Repeats {
+        long count;
+        long nanos;
+        long longest;
+        boolean stuckLogged;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.offload.detection.watchdog;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.offload.detection.findings.Culprits;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Notices loops that take no task, and finds out why. It can be stopped and started again. */
+public final class Watchdog {
+
+    private static final int MAX_LOOP_GROUPS = 256;
+
+    private final boolean enabled;
+    private final Timing timing;
+    private final Sampler sampler;
+    private final Findings findings;
+    private final Set<LoopGroup> groups = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable Patrol patrol;
+
+    /** One that is not enabled starts no thread, and its report is empty. */
+    public Watchdog(boolean enabled, Duration threshold, Culprits culprits) {
+        this(enabled, Timing.of(threshold), culprits);
+    }
+
+    Watchdog(boolean enabled, Timing timing, Culprits culprits) {
+        this.enabled = enabled;
+        this.timing = timing;
+        sampler = new Sampler(culprits);
+        findings = new Findings(timing);
+        groups.add(new ParallelLoops());
+    }
+
+    public boolean isEnabled() {
+        return enabled;
+    }
+
+    /** For a group that is already known this is one look into a set, so a loop may call it for each connection. */
+    public void watch(LoopGroup group) {
+        if (enabled && !groups.contains(group) && groups.size() < MAX_LOOP_GROUPS) {
+            groups.add(group);
+        }
+    }
+
+    public void addListener(WatchdogListener listener) {
+        findings.addListener(listener);
+    }
+
+    public synchronized void start() {
+        if (enabled && patrol == null) {
+            Patrol next = new Patrol(groups, timing, sampler, findings);
+            next.start();
+            patrol = next;
+        }
+    }
+
+    /** A stall that is still in progress is not counted. */
+    public synchronized void stop() {
+        Patrol current = patrol;
+        if (current != null) {
+            patrol = null;
+            current.stop();
+            findings.stopped();
+        }
+    }
+
+    public boolean isRunning() {
+        return patrol != null;
+    }
+
+    /** The age of the group's longest stall in progress, or 0. */
+    public long stallAgeNanos(String group) {
+        long now = System.nanoTime();
+        return stallsInProgress()
+                .filter(stall -> stall.group.equals(group))
+                .mapToLong(stall -> stall.heartbeat.stallLength(now))
+                .max()
+                .orElse(0);
+    }
+
+    public WatchdogReport report() {
+        List<WatchdogReport.Group> watched = monitors()
+                .collect(Collectors.groupingBy(monitor -> monitor.group, TreeMap::new, Collectors.counting()))
+                .entrySet()
+                .stream()
+                .map(group -> new WatchdogReport.Group(group.getKey(), group.getValue()))
+                .toList();
+        List<WatchdogReport.InProgress> inProgress = stallsInProgress()
+                .map(Stall::report)
+                .sorted(Comparator.comparingLong(WatchdogReport.InProgress::ageMillis)
+                        .reversed())
+                .toList();
+        return new WatchdogReport(
+                enabled, NANOSECONDS.toMillis(timing.threshold()), watched, inProgress, findings.history.worstFirst());
+    }
+
+    private Stream<Stall> stallsInProgress() {
+        return monitors().map(LoopMonitor::stallInProgress).filter(Objects::nonNull);
+    }
+
+    private Stream<LoopMonitor> monitors() {
+        Patrol current = patrol;
+        return current == null ? Stream.empty() : current.monitors().stream();
+    }
+}

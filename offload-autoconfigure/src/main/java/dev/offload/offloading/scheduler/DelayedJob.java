@@ -1,0 +1,80 @@
+package dev.offload.offloading.scheduler;
+
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+
+/** Work that joins a lane after a delay and, if it has a period, again at that fixed rate until it fails. */
+final class DelayedJob implements Disposable {
+
+    static final long ONCE = -1;
+
+    private final PoolTimer timer;
+    private final Lane lane;
+    private final Runnable work;
+    private final long periodNanos;
+    private final Consumer<DelayedJob> onEnd;
+
+    private Disposable step = Disposables.disposed();
+    private long dueAt;
+    private boolean ended;
+
+    DelayedJob(PoolTimer timer, Lane lane, Runnable work, long periodNanos, Consumer<DelayedJob> onEnd) {
+        this.timer = timer;
+        this.lane = lane;
+        this.work = work;
+        this.periodNanos = periodNanos;
+        this.onEnd = onEnd;
+    }
+
+    synchronized void start(long delayNanos) {
+        dueAt = System.nanoTime();
+        waitFor(delayNanos);
+    }
+
+    private synchronized void waitFor(long nanos) {
+        if (!ended) {
+            dueAt += Math.min(nanos, Long.MAX_VALUE / 2);
+            Future<?> wait = timer.schedule(dueAt - System.nanoTime(), this::due);
+            step = () -> wait.cancel(false);
+        }
+    }
+
+    private synchronized void due() {
+        try {
+            if (!ended) {
+                step = lane.add(this::run, false);
+            }
+        } catch (RejectedExecutionException laneDisposed) {
+            dispose();
+        }
+    }
+
+    private void run() {
+        boolean again = false;
+        try {
+            work.run();
+            again = periodNanos != ONCE;
+        } finally {
+            if (again) {
+                waitFor(periodNanos);
+            } else {
+                dispose();
+            }
+        }
+    }
+
+    @Override
+    public synchronized void dispose() {
+        ended = true;
+        step.dispose();
+        onEnd.accept(this);
+    }
+
+    @Override
+    public synchronized boolean isDisposed() {
+        return ended;
+    }
+}

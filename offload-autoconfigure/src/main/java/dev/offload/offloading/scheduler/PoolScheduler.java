@@ -1,0 +1,132 @@
+package dev.offload.offloading.scheduler;
+
+import dev.offload.OffloadRejectedException.Reason;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/** A pool as a Reactor {@link Scheduler}. Its tasks have nobody to tell, so once admitted they are never refused. */
+public final class PoolScheduler implements Scheduler {
+
+    static final int DELAYED_CAPACITY = 100_000;
+
+    private final Pool pool;
+    private final Owner owner;
+    private final Set<DelayedJob> delayed = ConcurrentHashMap.newKeySet();
+
+    public PoolScheduler(Pool pool, Owner owner) {
+        this.pool = pool;
+        this.owner = owner;
+        pool.addListener(new PoolListener() {
+            @Override
+            public void stopped() {
+                delayed.forEach(DelayedJob::dispose);
+            }
+        });
+    }
+
+    @Override
+    public Disposable schedule(Runnable task) {
+        Command command = new Command(pool, owner, Schedulers.onSchedule(task));
+        pool.submit(command);
+        return command;
+    }
+
+    @Override
+    public Disposable schedule(Runnable task, long delay, TimeUnit unit) {
+        return delay <= 0 ? schedule(task) : createWorker().schedule(task, delay, unit);
+    }
+
+    @Override
+    public Disposable schedulePeriodically(Runnable task, long initialDelay, long period, TimeUnit unit) {
+        return createWorker().schedulePeriodically(task, initialDelay, period, unit);
+    }
+
+    @Override
+    public Worker createWorker() {
+        return new LaneWorker();
+    }
+
+    @Override
+    public void init() {
+        pool.start();
+    }
+
+    @Override
+    public void dispose() {
+        pool.stop();
+    }
+
+    @Override
+    public Mono<Void> disposeGracefully() {
+        return Mono.fromFuture(pool::drain, true).then(Mono.fromRunnable(pool::stop));
+    }
+
+    @Override
+    public boolean isDisposed() {
+        return pool.isStopped();
+    }
+
+    @Override
+    public String toString() {
+        return "offload-" + pool.settings().name();
+    }
+
+    private final class LaneWorker implements Worker {
+
+        private final @Nullable Task creator = Task.current();
+        private final Lane lane = new Lane(pool, owner, () -> Task.currentOr(creator), false);
+        private final Set<DelayedJob> own = ConcurrentHashMap.newKeySet();
+
+        @Override
+        public Disposable schedule(Runnable task) {
+            return lane.add(Schedulers.onSchedule(task), false);
+        }
+
+        @Override
+        public Disposable schedule(Runnable task, long delay, TimeUnit unit) {
+            return delay <= 0 ? schedule(task) : later(task, unit.toNanos(delay), DelayedJob.ONCE);
+        }
+
+        @Override
+        public Disposable schedulePeriodically(Runnable task, long initialDelay, long period, TimeUnit unit) {
+            return later(task, unit.toNanos(Math.max(0, initialDelay)), unit.toNanos(Math.max(0, period)));
+        }
+
+        private Disposable later(Runnable task, long delayNanos, long periodNanos) {
+            if (pool.isStopped() || delayed.size() >= DELAYED_CAPACITY) {
+                throw pool.rejection(pool.isStopped() ? Reason.SHUTDOWN : Reason.QUEUE_FULL);
+            }
+            DelayedJob job = new DelayedJob(pool.timer(), lane, Schedulers.onSchedule(task), periodNanos, ended -> {
+                own.remove(ended);
+                delayed.remove(ended);
+            });
+            own.add(job);
+            delayed.add(job);
+            if (lane.isDisposed()) {
+                job.dispose();
+                throw new RejectedExecutionException("This worker has been disposed");
+            }
+            lane.admit();
+            job.start(delayNanos);
+            return job;
+        }
+
+        @Override
+        public void dispose() {
+            lane.dispose();
+            own.forEach(DelayedJob::dispose);
+        }
+
+        @Override
+        public boolean isDisposed() {
+            return lane.isDisposed();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Admission, queues and threads. Internal. */
+@NullMarked
+package dev.offload.offloading.scheduler;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,67 @@
+package dev.offload.offloading.webflux;
+
+import dev.offload.offloading.call.Call;
+import java.util.function.Supplier;
+import org.reactivestreams.Publisher;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferFactory;
+import org.springframework.http.ZeroCopyHttpOutputMessage;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Produces and encodes a streamed body on the handler's scheduler, although the server asks for it from its loop. */
+class OffloadedResponse extends ServerHttpResponseDecorator {
+
+    private final Call call;
+
+    private OffloadedResponse(ServerHttpResponse response, Call call) {
+        super(response);
+        this.call = call;
+    }
+
+    static OffloadedResponse of(ServerHttpResponse response, Call call) {
+        return response instanceof ZeroCopyHttpOutputMessage
+                ? new ZeroCopy(response, call)
+                : new OffloadedResponse(response, call);
+    }
+
+    @Override
+    public DataBufferFactory bufferFactory() {
+        return ServerLoop.buffers(super.bufferFactory());
+    }
+
+    @Override
+    public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
+        // A Mono is subscribed to here and now, and lets the server send headers and body in one write.
+        return super.writeWith(body instanceof Mono ? body : batched(body));
+    }
+
+    /** The handler's own actions may block, and the server may commit from its loop. */
+    @Override
+    public void beforeCommit(Supplier<? extends Mono<Void>> action) {
+        super.beforeCommit(() -> call.resume(action));
+    }
+
+    @Override
+    public Mono<Void> writeAndFlushWith(Publisher<? extends Publisher<? extends DataBuffer>> groups) {
+        // An empty group still flushes, which is how a stream sends its headers early.
+        Mono<DataBuffer> nothing = Mono.fromSupplier(() -> bufferFactory().wrap(new byte[0]));
+        Flux<DataBuffer> body = Flux.from(groups)
+                .concatMap(group -> Flux.<DataBuffer>from(group).switchIfEmpty(nothing));
+        return super.writeAndFlushWith(
+                batched(body).map(batch -> Flux.just(batch).doOnDiscard(DataBuffer.class, Buffers::release)));
+    }
+
+    private Flux<DataBuffer> batched(Publisher<? extends DataBuffer> body) {
+        return Batches.of(call.resumeMany(() -> body, Buffers::release), bufferFactory(), call.timer());
+    }
+
+    private static final class ZeroCopy extends OffloadedResponse implements SendsFiles {
+
+        ZeroCopy(ServerHttpResponse response, Call call) {
+            super(response, call);
+        }
+    }
+}

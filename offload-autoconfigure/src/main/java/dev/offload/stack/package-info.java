@@ -1,5 +1,0 @@
-/** Names for the application's methods, and the search for them on a stack. Internal. */
-@NullMarked
-package dev.offload.stack;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Small helpers that offloading and detection share. */
+@NullMarked
+package dev.offload.util;
+
+import org.jspecify.annotations.NullMarked;

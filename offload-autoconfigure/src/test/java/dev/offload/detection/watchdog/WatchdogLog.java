@@ -1,0 +1,45 @@
+package dev.offload.detection.watchdog;
+
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.UnsynchronizedAppenderBase;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.slf4j.LoggerFactory;
+
+/** What the watchdog logs. Open it after the application has started, as that resets the loggers. */
+final class WatchdogLog extends UnsynchronizedAppenderBase<ILoggingEvent> implements AutoCloseable {
+
+    volatile Runnable afterEach = () -> {};
+
+    private final Logger logger = (Logger) LoggerFactory.getLogger("dev.offload.watchdog");
+    private final List<String> messages = new CopyOnWriteArrayList<>();
+
+    WatchdogLog() {
+        setContext(logger.getLoggerContext());
+        start();
+        logger.addAppender(this);
+    }
+
+    /** Each starts with its level. */
+    List<String> containing(String text) {
+        return messages.stream().filter(message -> message.contains(text)).toList();
+    }
+
+    String await(String text) {
+        return Stalls.eventually()
+                .until(() -> containing(text), found -> !found.isEmpty())
+                .get(0);
+    }
+
+    @Override
+    protected void append(ILoggingEvent event) {
+        messages.add(event.getLevel() + " " + event.getFormattedMessage());
+        afterEach.run();
+    }
+
+    @Override
+    public void close() {
+        logger.detachAppender(this);
+    }
+}
