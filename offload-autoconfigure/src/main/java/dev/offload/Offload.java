@@ -37,8 +37,7 @@ public interface Offload {
 
     /**
      * Returns an executor, for {@code CompletableFuture} and the like. A task gets the context of the thread that
-     * submits it. From an event loop, whose thread-locals may be another request's, it gets only what
-     * {@code spring.reactor.context-propagation=auto} keeps there. {@code execute} throws
+     * submits it; from an event loop, only under {@code spring.reactor.context-propagation=auto}. {@code execute} throws
      * {@link OffloadRejectedException} if the scheduler has no room; a task that it accepts is not dropped.
      */
     Executor executor();

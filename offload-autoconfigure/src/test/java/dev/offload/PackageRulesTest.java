@@ -25,12 +25,11 @@ class PackageRulesTest {
     }
 
     @Test
-    void nettyIsKnownToTheWatchdogTheWiringAndOneClassOfTheWebLayer() {
+    void nettyIsKnownToTheWatchdogTheWiringAndItsOwnPackage() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.offload.detection.watchdog", "dev.offload.autoconfigure")
-                .and()
-                .haveNameNotMatching(".*\\.ReactorNetty.*")
+                .resideOutsideOfPackages(
+                        "dev.offload.detection.watchdog", "dev.offload.offloading.netty", "dev.offload.autoconfigure")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.netty..", "reactor.netty..")
@@ -83,10 +82,11 @@ class PackageRulesTest {
     @ParameterizedTest
     @CsvSource({
         "org.springframework.web.reactive.., dev.offload.offloading.webflux",
-        "jakarta.servlet.., dev.offload.offloading.webflux",
+        "jakarta.servlet.., dev.offload.offloading.servlet",
         "reactor.blockhound.., dev.offload.detection.blockhound",
-        "org.springframework.security.., dev.offload.offloading.context",
-        "org.springframework.transaction.., dev.offload.offloading.method",
+        "org.springframework.security.., dev.offload.offloading.security",
+        "org.springframework.transaction.., dev.offload.offloading.transaction",
+        "org.mockito.., dev.offload.offloading.mockito",
         "org.springframework.boot.actuate.., dev.offload.metrics"
     })
     void optionalLibraryIsKnownToOnePackageAndTheWiring(String library, String owner) {

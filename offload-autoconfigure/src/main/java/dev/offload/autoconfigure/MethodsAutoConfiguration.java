@@ -1,27 +1,43 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.offloading.call.Hops;
+import dev.offload.offloading.call.Offloaders;
+import dev.offload.offloading.method.AdviceDecorator;
+import dev.offload.offloading.method.AdvisorChain;
 import dev.offload.offloading.method.BlockingAudit;
+import dev.offload.offloading.method.BlockingBeanPostProcessor;
 import dev.offload.offloading.method.BlockingMethods;
-import dev.offload.offloading.method.BlockingProxies;
-import dev.offload.offloading.method.RequestBridge;
-import dev.offload.offloading.method.WebStack;
+import dev.offload.offloading.method.EntryPoint;
+import dev.offload.offloading.method.MethodRule;
+import dev.offload.offloading.mockito.Stubbing;
+import dev.offload.offloading.security.MethodSecurityRule;
+import dev.offload.offloading.transaction.TransactionDecorator;
+import dev.offload.offloading.transaction.TransactionRule;
+import dev.offload.offloading.web.HandlerEntryPoint;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** {@code @Blocking} on beans. These exist before any other bean, so they look the others up only when called. */
 @AutoConfiguration(after = SchedulersAutoConfiguration.class)
 public final class MethodsAutoConfiguration {
-
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static BlockingMethods offloadBlockingMethods(ObjectProvider<WebStack> web, ObjectProvider<Hops> hops) {
-        return new BlockingMethods(web.getIfAvailable(() -> WebStack.NONE), SingletonSupplier.of(hops::getObject));
+    static BlockingMethods offloadBlockingMethods(
+            ObjectProvider<EntryPoint> entryPoints, ObjectProvider<Offloaders> offloaders) {
+        return new BlockingMethods(entryPoints.orderedStream().toList(), SingletonSupplier.of(offloaders::getObject));
+    }
+
+    /** Last, for the handlers that no web stack claims. */
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static HandlerEntryPoint offloadUnservedHandlers() {
+        return new HandlerEntryPoint();
     }
 
     @Bean
@@ -32,12 +48,38 @@ public final class MethodsAutoConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static BlockingProxies offloadBlockingProxies(
+    static AdvisorChain offloadAdvisorChain(ObjectProvider<AdviceDecorator> decorators) {
+        boolean mockito = ClassUtils.isPresent("org.mockito.Mockito", Stubbing.class.getClassLoader());
+        return new AdvisorChain(
+                decorators.orderedStream().toList(), target -> mockito && Stubbing.isInProgress(target));
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static BlockingBeanPostProcessor offloadBlockingBeanPostProcessor(
             ConfigurableListableBeanFactory beans,
             BlockingMethods methods,
             BlockingAudit audit,
-            ObjectProvider<RequestBridge> web) {
-        RequestBridge none = (method, arguments, body) -> null;
-        return new BlockingProxies(beans, methods, audit, SingletonSupplier.of(() -> web.getIfAvailable(() -> none)));
+            AdvisorChain advisors) {
+        return new BlockingBeanPostProcessor(beans, methods, audit, advisors);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnClass(name = "org.springframework.transaction.TransactionManager")
+    static AdviceDecorator offloadTransactionDecorator() {
+        return new TransactionDecorator();
+    }
+
+    @Bean
+    @ConditionalOnClass(name = "org.springframework.transaction.TransactionManager")
+    static MethodRule offloadTransactionRule(ConfigurableListableBeanFactory beans) {
+        return new TransactionRule(beans);
+    }
+
+    @Bean
+    @ConditionalOnClass(name = SchedulersAutoConfiguration.SECURITY)
+    static MethodRule offloadMethodSecurityRule(ConfigurableListableBeanFactory beans) {
+        return new MethodSecurityRule(beans);
     }
 }

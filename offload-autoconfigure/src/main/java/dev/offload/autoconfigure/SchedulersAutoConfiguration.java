@@ -3,29 +3,41 @@ package dev.offload.autoconfigure;
 import dev.offload.Offload;
 import dev.offload.autoconfigure.OffloadProperties.Threads;
 import dev.offload.metrics.SchedulerMeters;
-import dev.offload.offloading.call.Hops;
+import dev.offload.offloading.call.Offloaders;
+import dev.offload.offloading.context.AccessorRegistration;
 import dev.offload.offloading.context.ContextCapture;
-import dev.offload.offloading.context.ThreadRequestId;
+import dev.offload.offloading.context.ContextContributor;
 import dev.offload.offloading.scheduler.PoolSettings;
 import dev.offload.offloading.scheduler.Pools;
+import dev.offload.offloading.security.UserContributor;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.autoconfigure.context.LifecycleProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 
-/** The schedulers and the {@link Offload} bean. */
+/** The schedulers, the context that their calls carry, and the {@link Offload} bean. */
 @AutoConfiguration
 @EnableConfigurationProperties(OffloadProperties.class)
 public final class SchedulersAutoConfiguration {
+    static final String SECURITY = "org.springframework.security.core.context.SecurityContext";
+
+    @Bean
+    static ContextPropagationInitializer offloadContextPropagation(ConfigurableEnvironment environment) {
+        return new ContextPropagationInitializer(environment);
+    }
 
     @Bean
     @Lazy(false)
@@ -66,15 +78,33 @@ public final class SchedulersAutoConfiguration {
     }
 
     @Bean
-    Hops offloadHops(Pools pools, OffloadProperties properties, ObjectProvider<ThreadRequestId> servletRequests) {
-        ThreadRequestId requestId = servletRequests.getIfAvailable(() -> () -> null);
-        return new Hops(pools, new ContextCapture(properties.getContext().getMdcKeys(), requestId));
+    @ConditionalOnClass(name = SECURITY)
+    ContextContributor offloadUserContributor() {
+        return new UserContributor();
+    }
+
+    @Bean
+    @Lazy(false)
+    AccessorRegistration offloadAccessors(
+            OffloadProperties properties, ObjectProvider<ContextContributor> contributors) {
+        return new AccessorRegistration(
+                properties.getContext().getMdcKeys(),
+                contributors.stream().flatMap(each -> each.accessors().stream()).toList());
+    }
+
+    @Bean
+    @DependsOn("offloadAccessors")
+    Offloaders offloadOffloaders(
+            Pools pools, OffloadProperties properties, ObjectProvider<ContextContributor> contributors) {
+        List<String> mdcKeys = properties.getContext().getMdcKeys();
+        return new Offloaders(
+                pools, new ContextCapture(mdcKeys, contributors.stream().toList()));
     }
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Offload offload(Hops hops) {
-        return hops.offload(Pools.DEFAULT);
+    Offload offload(Offloaders offloaders) {
+        return offloaders.offload(Pools.DEFAULT);
     }
 
     @Bean

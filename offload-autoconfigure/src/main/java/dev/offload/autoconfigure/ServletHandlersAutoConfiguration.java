@@ -1,14 +1,14 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.offloading.method.BlockingMethods;
-import dev.offload.offloading.method.WebStack;
-import dev.offload.offloading.webflux.ServletSupport;
+import dev.offload.offloading.servlet.RequestInterceptor;
+import dev.offload.offloading.servlet.ServletEntryPoint;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.annotation.Order;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** {@code @Blocking} on Spring MVC's handlers. */
@@ -16,20 +16,20 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
 @ConditionalOnClass(MappedInterceptor.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 public final class ServletHandlersAutoConfiguration {
-
     @Bean
+    @Order(0)
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static WebStack offloadWebStack() {
-        return WebStack.SERVLET;
+    static ServletEntryPoint offloadServletEntryPoint() {
+        return new ServletEntryPoint();
     }
 
     @Bean
-    ServletSupport offloadServletSupport(BlockingMethods methods, OffloadProperties properties) {
-        return new ServletSupport(methods, properties.getContext().getRequestIdHeader());
+    RequestInterceptor offloadRequestInterceptor(OffloadProperties properties) {
+        return new RequestInterceptor(properties.getContext().getRequestIdHeader());
     }
 
     @Bean
-    MappedInterceptor offloadHandlerInterceptor(ServletSupport support) {
-        return new MappedInterceptor(null, support);
+    MappedInterceptor offloadHandlerInterceptor(RequestInterceptor interceptor) {
+        return new MappedInterceptor(null, interceptor);
     }
 }

@@ -1,25 +1,29 @@
 package dev.offload.autoconfigure;
 
 import dev.offload.offloading.method.BlockingMethods;
-import dev.offload.offloading.method.WebStack;
-import dev.offload.offloading.webflux.AfterSecurity;
+import dev.offload.offloading.netty.ReactorNettySupport;
+import dev.offload.offloading.security.UserWebFilter;
 import dev.offload.offloading.webflux.ControllerAdapter;
+import dev.offload.offloading.webflux.ControllerEntryPoint;
+import dev.offload.offloading.webflux.HandlerCalls;
+import dev.offload.offloading.webflux.HandlerFunctionEntryPoint;
 import dev.offload.offloading.webflux.RejectionUnwrapper;
-import dev.offload.offloading.webflux.RequestTracking;
-import dev.offload.offloading.webflux.Responder;
+import dev.offload.offloading.webflux.RequestContextDecorator;
+import dev.offload.offloading.webflux.ResultWriter;
 import dev.offload.offloading.webflux.RouteAdapter;
-import dev.offload.offloading.webflux.RouteHops;
-import dev.offload.offloading.webflux.RouterBeans;
+import dev.offload.offloading.webflux.RouterEntryPoint;
+import dev.offload.offloading.webflux.RouterPostProcessor;
+import dev.offload.offloading.webflux.ServerSupport;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.annotation.Order;
 import org.springframework.web.reactive.HandlerAdapter;
 import org.springframework.web.reactive.HandlerResultHandler;
 
@@ -28,49 +32,72 @@ import org.springframework.web.reactive.HandlerResultHandler;
 @ConditionalOnClass(HandlerAdapter.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
 public final class WebFluxHandlersAutoConfiguration {
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnClass(name = "reactor.netty.Connection")
+    static ServerSupport offloadReactorNettySupport() {
+        return new ReactorNettySupport();
+    }
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static WebStack offloadWebStack() {
-        return WebStack.WEBFLUX;
+    static HandlerCalls offloadHandlerCalls(ObjectProvider<ServerSupport> server) {
+        return new HandlerCalls(server.getIfAvailable(() -> new ServerSupport() {}));
     }
 
     @Bean
-    static RouterBeans offloadRouterBeans(ConfigurableListableBeanFactory beans, BlockingMethods methods) {
-        return new RouterBeans(beans, methods);
+    @Order(0)
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ControllerEntryPoint offloadControllerEntryPoint() {
+        return new ControllerEntryPoint();
     }
 
     @Bean
-    RequestTracking offloadRequestTracking(OffloadProperties properties) {
-        return new RequestTracking(properties.getContext().getRequestIdHeader());
+    @Order(1)
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static RouterEntryPoint offloadRouterEntryPoint() {
+        return new RouterEntryPoint();
     }
 
     @Bean
-    @ConditionalOnClass(name = "org.springframework.security.core.context.SecurityContext")
-    AfterSecurity offloadAfterSecurity() {
-        return new AfterSecurity();
+    @Order(2)
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static HandlerFunctionEntryPoint offloadHandlerFunctionEntryPoint(HandlerCalls calls) {
+        return new HandlerFunctionEntryPoint(calls);
     }
 
     @Bean
-    Responder offloadResponder(ObjectProvider<HandlerResultHandler> results, ObjectProvider<HandlerAdapter> adapters) {
-        return new Responder(results, adapters);
+    static RouterPostProcessor offloadRouterPostProcessor(
+            ConfigurableListableBeanFactory beans, BlockingMethods methods, HandlerCalls calls) {
+        return new RouterPostProcessor(beans, methods, calls);
+    }
+
+    @Bean(ContextPropagationInitializer.REQUEST_CONTEXT)
+    RequestContextDecorator offloadRequestContextDecorator(OffloadProperties properties) {
+        return new RequestContextDecorator(properties.getContext().getRequestIdHeader());
+    }
+
+    @Bean
+    @ConditionalOnClass(name = SchedulersAutoConfiguration.SECURITY)
+    UserWebFilter offloadUserWebFilter() {
+        return new UserWebFilter();
+    }
+
+    @Bean
+    ResultWriter offloadResultWriter(
+            ObjectProvider<HandlerResultHandler> results, ObjectProvider<HandlerAdapter> adapters) {
+        return new ResultWriter(results, adapters);
     }
 
     @Bean
     ControllerAdapter offloadControllerAdapter(
-            ApplicationContext context, BlockingMethods methods, Responder responder) {
-        return new ControllerAdapter(context, methods, responder);
+            ConfigurableApplicationContext context, BlockingMethods methods, HandlerCalls calls, ResultWriter writer) {
+        return new ControllerAdapter(context, methods, calls, writer);
     }
 
     @Bean
-    RouteAdapter offloadRouteAdapter(Responder responder) {
-        return new RouteAdapter(responder);
-    }
-
-    @Bean
-    @Lazy(false)
-    RouteHops offloadRouteHops() {
-        return new RouteHops();
+    RouteAdapter offloadRouteAdapter(HandlerCalls calls, ResultWriter writer) {
+        return new RouteAdapter(calls, writer);
     }
 
     @Bean

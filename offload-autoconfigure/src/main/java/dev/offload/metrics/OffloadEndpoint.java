@@ -81,7 +81,8 @@ public class OffloadEndpoint {
 
     private MethodView describe(BlockingMethod method) {
         return new MethodView(
-                method.operation().name(), methods.hops(method) ? method.hop().schedulerName() : null);
+                method.operation().name(),
+                method.isOffloaded() ? method.offloader().schedulerName() : null);
     }
 
     public record Overview(

@@ -14,6 +14,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -22,12 +23,14 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.ClassUtils;
+import reactor.core.publisher.Hooks;
 
 /** A real application on loopback. It uses only what both Boot generations have, as the tests run on both. */
 public final class App implements AutoCloseable {
 
     public static final Duration DEADLINE = Duration.ofSeconds(30);
 
+    private static final List<ConfigurableApplicationContext> OPEN = new CopyOnWriteArrayList<>();
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -50,6 +53,7 @@ public final class App implements AutoCloseable {
 
     private App(ConfigurableApplicationContext context) {
         this.context = context;
+        OPEN.add(context);
     }
 
     /** WebFlux on Netty, with the actuator and the given components. */
@@ -113,6 +117,15 @@ public final class App implements AutoCloseable {
     @Override
     public void close() {
         context.close();
+        resetReactor();
+    }
+
+    /** Boot leaves automatic propagation on, which would decide the mode of whichever test runs next. */
+    private static void resetReactor() {
+        OPEN.removeIf(context -> !context.isActive());
+        if (OPEN.isEmpty()) {
+            Hooks.disableAutomaticContextPropagation();
+        }
     }
 
     public static final class Builder {
@@ -140,6 +153,14 @@ public final class App implements AutoCloseable {
         }
 
         public App start() {
+            try {
+                return run();
+            } finally {
+                resetReactor();
+            }
+        }
+
+        private App run() {
             List<String> excluded = ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
                     .filter(name -> name.startsWith("org.springframework."))
                     .filter(name -> name.contains("R2dbc")

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A main class in a JVM of its own, on the tests' class path. Closing it kills the JVM. */
+/** A main class in a JVM of its own, on the tests' class path. Shutdown it kills the JVM. */
 public final class Fork implements AutoCloseable {
 
     private static final Duration DEADLINE = Duration.ofMinutes(4);

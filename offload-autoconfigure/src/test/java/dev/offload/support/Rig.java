@@ -6,13 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.offload.Offload;
 import dev.offload.OffloadRejectedException;
 import dev.offload.OffloadRejectedException.Reason;
-import dev.offload.offloading.call.Hops;
+import dev.offload.offloading.call.Offloaders;
 import dev.offload.offloading.call.Operation;
+import dev.offload.offloading.context.AccessorRegistration;
 import dev.offload.offloading.context.ContextCapture;
+import dev.offload.offloading.context.MulticastHook;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.PoolListener;
 import dev.offload.offloading.scheduler.PoolSettings;
 import dev.offload.offloading.scheduler.Pools;
+import dev.offload.offloading.security.UserContributor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -24,6 +27,7 @@ import reactor.core.publisher.Mono;
 
 /** The scheduler {@code test}, and one named {@code other} with one thread, without Spring. */
 public final class Rig implements AutoCloseable, PoolListener {
+    private static final UserContributor USER = new UserContributor();
 
     public final Gate gate = new Gate();
     public final Queue<Reason> rejections = new ConcurrentLinkedQueue<>();
@@ -35,7 +39,9 @@ public final class Rig implements AutoCloseable, PoolListener {
     public final Pools pools;
     public final Pool pool;
     public final Offload offload;
-    private final Hops hops;
+    private final AccessorRegistration accessors = new AccessorRegistration(List.of("tenant"), USER.accessors());
+    private final MulticastHook hook = new MulticastHook();
+    private final Offloaders offloaders;
 
     public Rig(int threads, int queue) {
         this(threads, queue, null, false);
@@ -47,17 +53,17 @@ public final class Rig implements AutoCloseable, PoolListener {
                 new PoolSettings("other", 1, 10, null, false, false)));
         pool = pools.find("test");
         pool.addListener(this);
-        hops = new Hops(pools, new ContextCapture(List.of("tenant"), () -> null));
-        offload = hops.offload("test");
+        offloaders = new Offloaders(pools, new ContextCapture(List.of("tenant"), List.of(USER)));
+        offload = offloaders.offload("test");
     }
 
     /** Subscribes to {@code source} as an annotated method would. */
     public <T> Mono<T> within(String operation, Mono<T> source) {
-        return hops.get("test").mono(new Operation(operation, true), call -> source);
+        return offloaders.get("test").mono(Operation.ofMethod(operation, true), call -> source);
     }
 
     public <T> Flux<T> withinMany(Flux<T> source) {
-        return hops.get("test").flux(new Operation("many", true), call -> source);
+        return offloaders.get("test").flux(Operation.ofMethod("many", true), call -> source);
     }
 
     /** Holds this many threads at the gate. */
@@ -102,5 +108,7 @@ public final class Rig implements AutoCloseable, PoolListener {
     public void close() {
         gate.open();
         pools.stop(Duration.ZERO);
+        accessors.close();
+        hook.close();
     }
 }

@@ -1,12 +1,12 @@
 package dev.offload.benchmarks.races;
 
+import dev.offload.offloading.call.Offloader;
+import dev.offload.offloading.call.Offloaders;
+import dev.offload.offloading.context.ContextCapture;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import dev.offload.OffloadRejectedException;
-import dev.offload.offloading.call.Hop;
-import dev.offload.offloading.call.Hops;
 import dev.offload.offloading.call.Operation;
-import dev.offload.offloading.context.ContextCapture;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.PoolListener;
 import dev.offload.offloading.scheduler.PoolSettings;
@@ -34,8 +34,8 @@ import reactor.util.context.Context;
 final class Race implements CoreSubscriber<String>, PoolListener {
 
     private static final Duration QUEUE_WAIT = Duration.ofMillis(1);
-    private static final ContextCapture CONTEXTS = new ContextCapture(List.of(), () -> null);
-    private static final Operation OPERATION = new Operation("race", true);
+    private static final ContextCapture CONTEXTS = new ContextCapture(List.of(), List.of());
+    private static final Operation OPERATION = Operation.ofMethod("race", true);
 
     static {
         // A stop with work unfinished and a rejection each log a warning, and here they are the point.
@@ -43,7 +43,7 @@ final class Race implements CoreSubscriber<String>, PoolListener {
     }
 
     final Pool pool;
-    private final Hop hop;
+    private final Offloader offloader;
     private final Queue<String> events = new ConcurrentLinkedQueue<>();
     private final AtomicInteger present = new AtomicInteger();
     private final CompletableFuture<Subscription> subscription = new CompletableFuture<>();
@@ -58,7 +58,7 @@ final class Race implements CoreSubscriber<String>, PoolListener {
         Pools pools = new Pools(List.of(new PoolSettings(Pools.DEFAULT, 1, 1, maxQueueWait, false, false)));
         pool = pools.all().iterator().next();
         pool.addListener(this);
-        hop = new Hops(pools, CONTEXTS).get(Pools.DEFAULT);
+        offloader = new Offloaders(pools, CONTEXTS).get(Pools.DEFAULT);
     }
 
     static Race withTimeOut() {
@@ -67,7 +67,7 @@ final class Race implements CoreSubscriber<String>, PoolListener {
 
     /** A call that returns at once. */
     void call() {
-        hop.<String>mono(
+        offloader.<String>mono(
                         OPERATION,
                         call -> Mono.fromCallable(() -> {
                             events.add("ran");
@@ -78,7 +78,7 @@ final class Race implements CoreSubscriber<String>, PoolListener {
 
     /** A call that has started, and that ends when an actor signals to the subscriber returned. */
     CoreSubscriber<? super String> startedCall() {
-        hop.<String>mono(OPERATION, call -> new Mono<String>() {
+        offloader.<String>mono(OPERATION, call -> new Mono<String>() {
                     @Override
                     public void subscribe(CoreSubscriber<? super String> subscriber) {
                         events.add("ran");
@@ -92,7 +92,7 @@ final class Race implements CoreSubscriber<String>, PoolListener {
 
     /** A call that waits behind another until {@link #release}. */
     void queuedCall() {
-        hop.mono(OPERATION, call -> Mono.fromCallable(released::join)).subscribe(value -> {}, stopped -> {});
+        offloader.mono(OPERATION, call -> Mono.fromCallable(released::join)).subscribe(value -> {}, stopped -> {});
         call();
     }
 

@@ -1,83 +1,87 @@
 package dev.offload.offloading.call;
 
-import dev.offload.offloading.call.Crossing.Shape;
-import dev.offload.offloading.context.TaskContext;
-import dev.offload.offloading.scheduler.Owner;
+import dev.offload.offloading.context.Caller;
+import dev.offload.offloading.context.ThreadLocals;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.PoolTimer;
+import dev.offload.offloading.scheduler.SerialWorker;
 import dev.offload.offloading.scheduler.Task;
+import dev.offload.offloading.scheduler.TaskOwner;
+import io.micrometer.context.ContextSnapshot.Scope;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.context.i18n.LocaleContext;
+import org.springframework.context.i18n.LocaleContextHolder;
+import org.springframework.context.i18n.LocaleContextThreadLocalAccessor;
+import reactor.core.CoreSubscriber;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
 /**
- * One admission to a scheduler. It may leave its thread and come back many times, for a late body or the next rows of
- * a stream, always with its context and never to be refused.
+ * One admission to a scheduler, with its caller's context. A call may release its thread and continue later many times,
+ * for a late request body or the next rows of a stream. A continuation is never rejected.
  */
-public final class Call implements Owner {
-
+public final class Call implements TaskOwner {
     private static final Logger log = LoggerFactory.getLogger(Call.class);
+
+    /** Few elements are buffered, as each may be a large buffer. */
     private static final int PREFETCH = 8;
 
     final Pool pool;
     final Operation operation;
-    final TaskContext context;
+    private volatile Context context;
+    private final ScheduleHooks hooks = new ScheduleHooks();
 
-    /** The subscription that was admitted, or the one that carries the call on after it has ended. */
-    volatile @Nullable Crossing<?> main;
+    /** Set if the call runs on another call's thread, to join its transaction. */
+    private final @Nullable PinnedThread host;
+
+    /** The outermost subscription that has not ended. Its cancellation or failure is the call's. */
+    private final AtomicReference<@Nullable OffloadSubscriber<?>> root = new AtomicReference<>();
+
+    private final AtomicReference<@Nullable Operation> expectedMethod = new AtomicReference<>();
+    private final List<Runnable> cancelListeners = new CopyOnWriteArrayList<>();
+    private volatile boolean cancelled;
 
     /** The task that started last. It, or one of its ancestors, may be blocked on what the call does next. */
     volatile @Nullable Task latest;
 
-    /** The thread that has put the context aside, to pass on a {@link SharedResult}. */
-    volatile @Nullable Thread leftBy;
-
-    private boolean expectsMethod;
-
-    Call(Pool pool, Operation operation, TaskContext context) {
+    Call(Pool pool, Operation operation, Context captured, @Nullable PinnedThread host) {
         this.pool = pool;
         this.operation = operation;
-        this.context = context;
+        this.host = host;
+        Context own = host == null ? PinnedThread.removeFrom(captured) : captured;
+        this.context =
+                Objects.requireNonNull(Caller.of(captured)).withOwner(this).putInto(own);
     }
 
-    /** The call that this thread is working for. */
+    /** The call whose thread this is, provided that the thread has that call's context just now. */
     public static @Nullable Call current() {
-        Task task = Task.current();
-        return task != null && task.owner() instanceof Call call ? call : null;
+        Call call = of(Caller.current());
+        return call != null && call.ownsCurrentThread() ? call : null;
     }
 
     /** The nearest call downstream of the subscriber that has this context. */
     public static @Nullable Call of(ContextView context) {
-        return context.getOrDefault(Call.class, null);
+        return of(Caller.of(context));
     }
 
-    public boolean isFor(Operation other) {
-        return operation == other;
+    private static @Nullable Call of(@Nullable Caller caller) {
+        return caller != null && caller.owner() instanceof Call call ? call : null;
     }
 
-    public boolean isOn(Hop hop) {
-        return pool == hop.pool;
-    }
-
-    /** Announces that the operation's method will be entered through its proxy, which must not admit it again. */
-    public void expectMethod() {
-        expectsMethod = true;
-    }
-
-    /** True once after {@link #expectMethod}, so that a recursive call is still admitted as a call of its own. */
-    public boolean takeMethod(Operation entered) {
-        boolean expected = expectsMethod && isFor(entered);
-        expectsMethod &= !expected;
-        return expected;
-    }
-
-    public TaskContext context() {
+    public Context context() {
         return context;
     }
 
@@ -85,9 +89,30 @@ public final class Call implements Owner {
         return pool.timer();
     }
 
+    public boolean isFor(Operation other) {
+        return operation == other;
+    }
+
+    public boolean isOn(Offloader offloader) {
+        return pool == offloader.pool;
+    }
+
+    public boolean joinsTransaction() {
+        return host != null;
+    }
+
     public boolean isCancelled() {
-        Crossing<?> crossing = main;
-        return crossing != null && crossing.isCancelled();
+        return cancelled;
+    }
+
+    /** Announces that this call will enter a method through its proxy, which must then not admit it again. */
+    public void expectMethod(Operation method) {
+        expectedMethod.set(method);
+    }
+
+    /** True once after {@link #expectMethod}, so that a recursive invocation is still a call of its own. */
+    public boolean takeExpectedMethod(Operation method) {
+        return expectedMethod.compareAndSet(method, null);
     }
 
     /** See {@link Pool#finishing}. */
@@ -98,35 +123,116 @@ public final class Call implements Owner {
         }
     }
 
-    /** Subscribes to a source, passes on demand to it and cancels it, all as part of this call. */
-    public <T> Flux<T> resumeMany(Supplier<? extends Publisher<? extends T>> source) {
-        return resumeMany(source, null);
+    /** Puts the request's locale back on the thread, as Spring's validation clears it. */
+    public void restoreLocale() {
+        LocaleContextHolder.setLocaleContext(
+                context.<LocaleContext>getOrDefault(LocaleContextThreadLocalAccessor.KEY, null));
+    }
+
+    /** Like {@code subscribeOn}: creates a source of one value at most, and subscribes to it, as part of this call. */
+    public <T> Mono<T> continueMono(Supplier<? extends Publisher<? extends T>> source) {
+        return MonoOffload.create(call -> source.get(), subscriber -> subscriber.continueIn(this));
+    }
+
+    /** As {@link #continueMono}. Demand and cancellation reach the source as part of this call too. */
+    public <T> Flux<T> continueFlux(Supplier<? extends Publisher<? extends T>> source) {
+        return FluxOffload.create(call -> source.get(), subscriber -> subscriber.continueIn(this));
     }
 
     /**
-     * {@code release} takes the elements that come too late. A discard hook would be seen by the source too, and has
-     * {@code Flux.fromStream} read a sized stream to its end after a cancellation.
+     * As {@link #continueFlux}, for a subscriber of the library's own that runs no application code, and so needs no
+     * thread-locals of its own. {@code release} takes the elements that come after a cancellation: a discard hook would
+     * be seen by the source too, and makes {@code Flux.fromStream} read a sized stream to its end.
      */
-    public <T> Flux<T> resumeMany(Supplier<? extends Publisher<? extends T>> source, @Nullable Consumer<T> release) {
-        return Publishers.flux(
-                subscriber -> new Crossing<T>(this, subscriber, call -> source.get(), Shape.FLUX).resume(release));
+    public <T> void subscribe(Publisher<? extends T> source, CoreSubscriber<T> subscriber, Consumer<T> release) {
+        new FluxOffload.Subscriber<T>(subscriber, call -> source, release).continueIn(this);
     }
 
-    /** As {@link #resumeMany}, for a source of one value at most. */
-    public <T> Mono<T> resume(Supplier<? extends Publisher<? extends T>> source) {
-        return Publishers.mono(
-                subscriber -> new Crossing<T>(this, subscriber, call -> source.get(), Shape.MONO).resume(null));
+    /** As {@link #publish(Mono)}, in the subscriber's call if it has one. For a source that is made before that. */
+    public static <T> Mono<T> publishInSubscribersCall(Mono<T> source) {
+        return Mono.deferContextual(context -> {
+            Call call = of(context);
+            return call == null ? source : call.publish(source);
+        });
     }
 
-    /** Brings a source's signals back into this call, from whichever thread sends them. */
+    /** Like {@code publishOn}: delivers a source's signals as part of this call, whichever thread sends them. */
     public <T> Mono<T> publish(Mono<T> source) {
-        return source.publishOn(new CallScheduler(this));
+        return Mono.deferContextual(subscriber -> source.publishOn(new CallScheduler(this, subscriber)));
     }
 
-    /** As {@link #publish(Mono)}. Few elements are held, as each may be a large buffer. */
+    /** As {@link #publish(Mono)}. */
     public <T> Flux<T> publish(Flux<T> source) {
         // Fusion would let either side run the other's operators on its own thread.
-        return source.hide().publishOn(new CallScheduler(this), PREFETCH).hide();
+        return Flux.deferContextual(subscriber -> source.hide()
+                .publishOn(new CallScheduler(this, subscriber), PREFETCH)
+                .hide());
+    }
+
+    /** Waits, before the call's first task, for the part of its context that is not at hand. */
+    void completeContext(Mono<Context> pending, Runnable then) {
+        Disposable lookUp = pending.subscribe(
+                complete -> {
+                    context = complete;
+                    then.run();
+                },
+                this::failed,
+                null,
+                context);
+        onCancel(lookUp::dispose);
+    }
+
+    SerialWorker newWorker() {
+        return new SerialWorker(pool, this, () -> latest, true);
+    }
+
+    /**
+     * Returns an executor of this call's continuations, which runs them in order. It runs one at once if it is idle and
+     * the current thread is the call's. For a subscriber inside a transaction, they run on the transaction's thread.
+     */
+    Executor executor(SerialWorker worker, ContextView subscriber) {
+        PinnedThread pinned = PinnedThread.of(subscriber);
+        return work -> {
+            Runnable inContext = () -> runInPlace(work);
+            if (pinned == null || !pinned.tryExecute(inContext)) {
+                worker.add(inContext, ownsCurrentThread());
+            }
+        };
+    }
+
+    /** Runs work on a thread that the call has already, but that may have a subscriber's context just now. */
+    void runInPlace(Runnable work) {
+        latest = Task.current();
+        try {
+            if (of(Caller.current()) == this) {
+                work.run();
+            } else {
+                try (Scope unused = ThreadLocals.setFrom(context)) {
+                    work.run();
+                }
+            }
+        } catch (Throwable error) {
+            failed(error);
+        }
+    }
+
+    void subscriptionStarted(OffloadSubscriber<?> subscriber) {
+        root.compareAndSet(null, subscriber);
+    }
+
+    /** Returns whether that was the outermost subscription. */
+    boolean subscriptionEnded(OffloadSubscriber<?> subscriber) {
+        return root.compareAndSet(subscriber, null);
+    }
+
+    void markCancelled() {
+        cancelled = true;
+        cancelListeners.forEach(Runnable::run);
+    }
+
+    Disposable onCancel(Runnable listener) {
+        cancelListeners.add(listener);
+        return () -> cancelListeners.remove(listener);
     }
 
     @Override
@@ -135,20 +241,24 @@ public final class Call implements Owner {
     }
 
     @Override
-    public void enter(Task task) {
-        latest = task;
-        context.enter();
+    public boolean ownsCurrentThread() {
+        return TaskOwner.super.ownsCurrentThread() || (host != null && host.isCurrent());
     }
 
     @Override
-    public void exit() {
-        context.exit();
+    public void run(Runnable work) {
+        latest = Task.current();
+        try {
+            hooks.run(() -> ThreadLocals.runTask(context, work, this::failed));
+        } finally {
+            ThreadLocals.clearWorker();
+        }
     }
 
     @Override
     public void failed(Throwable error) {
-        Crossing<?> crossing = main;
-        if (crossing == null || !crossing.abort(error)) {
+        OffloadSubscriber<?> subscriber = root.get();
+        if (subscriber == null || !subscriber.abort(() -> error)) {
             log.error(
                     "{} failed on scheduler '{}'",
                     operation.name,

@@ -1,15 +1,16 @@
 package dev.offload.offloading.call;
 
-import dev.offload.offloading.scheduler.Lane;
+import java.util.concurrent.Executor;
 import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.scheduler.Scheduler;
+import reactor.util.context.ContextView;
 
 /**
- * Lets {@code publishOn} bring signals into a call. Each worker has a lane of its own, rather than one for the call: a
- * handler may block its thread until the request's body has come through.
+ * Lets {@code publishOn} deliver signals as part of a call. Its workers are independent of each other, because a handler
+ * may block its own thread until the request's body has come through another.
  */
-record CallScheduler(Call call) implements Scheduler {
-
+record CallScheduler(Call call, ContextView subscriber) implements Scheduler {
     @Override
     public Disposable schedule(Runnable task) {
         return createWorker().schedule(task);
@@ -17,17 +18,17 @@ record CallScheduler(Call call) implements Scheduler {
 
     @Override
     public Worker createWorker() {
-        Lane lane = new Lane(call.pool, call, () -> call.latest, true);
+        Executor executor = call.executor(call.newWorker(), subscriber);
+        // Tasks cannot be disposed of, as one that is on its way may have buffers to discard.
         return new Worker() {
             @Override
             public Disposable schedule(Runnable task) {
-                return lane.add(task, Call.current() == call);
+                executor.execute(task);
+                return Disposables.never();
             }
 
             @Override
-            public void dispose() {
-                // The lane holds nothing, and a job that is on its way has buffers to discard.
-            }
+            public void dispose() {}
         };
     }
 }

@@ -1,6 +1,6 @@
 package dev.offload.offloading.call;
 
-import dev.offload.offloading.scheduler.Command;
+import dev.offload.offloading.scheduler.RunnableTask;
 import dev.offload.util.MethodNames;
 import java.lang.StackWalker.StackFrame;
 import java.lang.reflect.Method;
@@ -12,7 +12,8 @@ import java.util.function.Predicate;
 final class CallSites {
 
     private static final StackWalker STACK = StackWalker.getInstance();
-    private static final List<String> OURS = List.of(CallSites.class.getName(), HopOffload.class.getName());
+    private static final List<String> OURS =
+            List.of(CallSites.class.getName(), Operation.class.getName(), DefaultOffload.class.getName());
 
     /** A lambda has a class of its own, so the stack is read once for each. */
     private static final ClassValue<Optional<String>> BY_CLASS = new ClassValue<>() {
@@ -43,11 +44,11 @@ final class CallSites {
         return BY_CLASS.get(work.getClass()).orElseGet(CallSites::nameOfWrapped);
     }
 
-    /** For work inside one of the JDK's wrappers. A future's later stage is submitted by the task before it. */
+    /** Names work that the JDK has wrapped. A future's later stage takes the name of the task that submits it. */
     private static String nameOfWrapped() {
         return caller(type -> !type.startsWith("java.") && !OURS.contains(type))
                 .filter(frame -> !frame.getClassName().startsWith("reactor.")
-                        && !frame.getClassName().equals(Command.class.getName()))
+                        && !frame.getClassName().equals(RunnableTask.class.getName()))
                 .map(CallSites::nameOfFrame)
                 .orElseGet(() -> {
                     Call running = Call.current();

@@ -1,4 +1,4 @@
-/** The one way onto a scheduler, shared by the annotation, routes and the Offload bean. Internal. */
+/** The one way onto a scheduler: calls, and the {@code Mono} and {@code Flux} operators that run a source in one. */
 @NullMarked
 package dev.offload.offloading.call;
 

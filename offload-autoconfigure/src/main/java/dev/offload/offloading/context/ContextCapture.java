@@ -1,102 +1,83 @@
 package dev.offload.offloading.context;
 
-import io.micrometer.context.ThreadLocalAccessor;
+import dev.offload.offloading.scheduler.TaskOwner;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.MDC;
-import org.springframework.context.i18n.LocaleContextHolder;
-import org.springframework.context.i18n.LocaleContextThreadLocalAccessor;
 import reactor.core.publisher.Hooks;
-import reactor.core.scheduler.Schedulers;
+import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
-/**
- * Decides what a call takes with it. Within a WebFlux request that is the subscriber's context alone, as the thread may
- * be serving somebody else. Otherwise the thread's own values fill what the subscriber's context lacks, unless it is an
- * event loop: a loop's thread-locals are those of whichever request ran last.
- */
+/** Decides which values a call takes from its subscriber's context, and which from the thread that subscribes. */
 public final class ContextCapture {
-
-    private static final String LOCALE = LocaleContextThreadLocalAccessor.KEY;
-
     private final List<String> mdcKeys;
-    private final ThreadRequestId threadRequestId;
+    private final List<ContextContributor> contributors;
 
-    public ContextCapture(List<String> mdcKeys, ThreadRequestId threadRequestId) {
-        this.mdcKeys = Stream.concat(mdcKeys.stream(), Stream.of(RequestFacts.ID_KEY))
+    public ContextCapture(List<String> mdcKeys, List<ContextContributor> contributors) {
+        this.mdcKeys = Stream.concat(mdcKeys.stream(), Stream.of(RequestInfo.ID_KEY))
                 .distinct()
                 .toList();
-        this.threadRequestId = threadRequestId;
+        this.contributors = contributors;
     }
 
-    /** {@code running} is the context of the task that the current thread is running. */
-    public TaskContext capture(Context subscriber, @Nullable TaskContext running) {
-        List<ThreadLocalAccessor<?>> accessors = Accessors.current();
-        RequestFacts request = subscriber.getOrDefault(RequestFacts.class, null);
+    /** Returns a context that has a {@link Caller}. The subscriber's values override the thread's. */
+    public Context capture(Context subscriber) {
+        Caller caller = Caller.of(subscriber);
         Context values = subscriber;
-        boolean threadIsOurs;
-        if (request == null) {
-            threadIsOurs = !isEventLoop();
-            if (threadIsOurs || Hooks.isAutomaticContextPropagationEnabled()) {
-                for (ThreadLocalAccessor<?> accessor : accessors) {
-                    values = putIfAbsent(values, accessor.key(), accessor.getValue());
-                }
+        if (caller == null ? !isStale() : isWorkingFor(caller)) {
+            // In a request's chain, a thread-local that the context lacks is not the request's.
+            if (caller == null || caller.request() == null) {
+                values = ThreadLocals.capture().putAll(subscriber.readOnly());
             }
-            if (threadIsOurs) {
-                values = putIfAbsent(values, LOCALE, LocaleContextHolder.getLocaleContext());
+            caller = CallerAccessor.capture();
+            for (ContextContributor contributor : contributors) {
+                values = contributor.contribute(values);
             }
-            if (running != null) {
-                values = inherit(inherit(values, running, RequestFacts.class), running, ReactiveUser.RESOLVED);
-            }
-        } else {
-            threadIsOurs = running != null && running.values().getOrDefault(RequestFacts.class, null) == request;
-            values = putIfAbsent(values, LOCALE, request.locale());
         }
-        return new TaskContext(values, mdc(subscriber, threadIsOurs, request), accessors);
+        return withMdcKeys(caller == null ? new Caller(null, null, Map.of()) : caller, values)
+                .putInto(values);
     }
 
-    private Map<String, String> mdc(Context subscriber, boolean threadIsOurs, @Nullable RequestFacts request) {
-        Map<String, String> inherited = threadIsOurs ? MDC.getCopyOfContextMap() : null;
-        Map<String, String> mdc = inherited == null ? new HashMap<>(4) : inherited;
+    /** Without automatic propagation, an event loop's thread-locals are those of whichever request ran last. */
+    private static boolean isStale() {
+        return !Hooks.isAutomaticContextPropagationEnabled() && CallerAccessor.isEventLoop();
+    }
+
+    private static boolean isWorkingFor(Caller caller) {
+        Caller current = Caller.current();
+        TaskOwner owner = caller.owner();
+        return current != null && owner != null && current.owner() == owner && owner.ownsCurrentThread();
+    }
+
+    /** A listed key appears in a call's MDC even if the application's accessor for it does not write there. */
+    private Caller withMdcKeys(Caller caller, Context values) {
+        Map<String, String> mdc = caller.mdc();
         for (String key : mdcKeys) {
-            Object value = subscriber.getOrDefault(key, null);
-            if (value != null) {
-                mdc.put(key, oneLine(value.toString()));
+            Object value = values.getOrDefault(key, null);
+            if (value != null && !MdcAccessor.isRegistered(key)) {
+                mdc = new HashMap<>(mdc);
+                mdc.put(key, MdcAccessor.toText(value));
             }
         }
-        if (!mdc.containsKey(RequestFacts.ID_KEY)) {
-            String id = request != null ? request.id() : threadRequestId.currentRequestId();
-            if (id != null) {
-                mdc.put(RequestFacts.ID_KEY, id);
+        return new Caller(caller.request(), caller.owner(), mdc);
+    }
+
+    /** Adds what has to be waited for, such as the user. Returns null if the context is complete. */
+    public @Nullable Mono<Context> resolve(Context captured) {
+        return resolve(captured, 0);
+    }
+
+    private @Nullable Mono<Context> resolve(Context context, int from) {
+        for (int i = from; i < contributors.size(); i++) {
+            Mono<Context> pending = contributors.get(i).resolve(context);
+            if (pending != null) {
+                int next = i + 1;
+                return pending.flatMap(more -> Objects.requireNonNullElse(resolve(more, next), Mono.just(more)));
             }
         }
-        return mdc;
-    }
-
-    private static boolean isEventLoop() {
-        // Loops that Reactor Netty did not create lack its marker.
-        return Schedulers.isInNonBlockingThread()
-                || Thread.currentThread().getClass().getName().startsWith("io.netty.");
-    }
-
-    private static Context inherit(Context values, TaskContext running, Object key) {
-        return putIfAbsent(values, key, running.values().getOrDefault(key, null));
-    }
-
-    private static Context putIfAbsent(Context context, Object key, @Nullable Object value) {
-        return value == null || context.hasKey(key) ? context : context.put(key, value);
-    }
-
-    // Such values often come from a header, and a line break in one could forge a log entry.
-    private static String oneLine(String value) {
-        for (int i = 0; i < value.length(); i++) {
-            if (Character.isISOControl(value.charAt(i))) {
-                return value.replaceAll("\\p{Cc}", "?");
-            }
-        }
-        return value;
+        return null;
     }
 }

@@ -1,4 +1,4 @@
-/** What crosses a hop: thread-locals, the MDC, the locale and the user. Internal. */
+/** The thread-locals that a request carries, and the accessors through which Reactor sets and clears them. */
 @NullMarked
 package dev.offload.offloading.context;
 

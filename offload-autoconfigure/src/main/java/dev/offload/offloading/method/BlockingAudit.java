@@ -1,21 +1,23 @@
 package dev.offload.offloading.method;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** Stops start-up, with one list, if any annotation cannot take effect. It reads definitions, so lazy beans count. */
 public final class BlockingAudit implements SmartInitializingSingleton {
-
     private final ConfigurableListableBeanFactory beans;
     private final BlockingMethods methods;
-    private final Set<ClassScan> passed = ConcurrentHashMap.newKeySet();
+    private final Set<BlockingClass> passed = ConcurrentHashMap.newKeySet();
     private final Set<String> postProcessed = ConcurrentHashMap.newKeySet();
     private volatile boolean started;
 
@@ -26,32 +28,23 @@ public final class BlockingAudit implements SmartInitializingSingleton {
 
     @Override
     public void afterSingletonsInstantiated() {
+        List<Problem> problems = new ArrayList<>();
         for (String name : beans.getBeanDefinitionNames()) {
             if (!postProcessed.contains(name) && !beans.getBeanDefinition(name).isAbstract()) {
-                scanUnprocessed(name);
+                readUnprocessed(name, problems);
             }
         }
         started = true;
         postProcessed.clear();
-        check(List.copyOf(methods.scans()));
+        check(methods.classes().toList(), problems);
     }
 
-    private void scanUnprocessed(String name) {
+    private void readUnprocessed(String name, List<Problem> problems) {
         boolean tooEarly = beans.containsSingleton(name) && isNeededByPostProcessor(name, new HashSet<>());
         // Any other that exists already was registered ready-made, as a test's mock is.
         Class<?> type = tooEarly || !beans.containsSingleton(name) ? beans.getType(name, false) : null;
-        if (type == null) {
-            return;
-        }
-        ClassScan scan;
-        try {
-            scan = methods.scan(type);
-        } catch (IllegalStateException | LinkageError missingClass) {
-            // It refers to an absent library, so Spring could not create it either.
-            return;
-        }
-        if (tooEarly && scan.methods.values().stream().anyMatch(BlockingMethod::isAsync)) {
-            scan.problems.add(new Problem(
+        if (type != null && methods.ofClass(type).needsProxy() && tooEarly) {
+            problems.add(new Problem(
                     "Bean '" + name + "'",
                     "a BeanPostProcessor depends on it, so it is created too early to get a proxy.",
                     "Inject it there with @Lazy or an ObjectProvider."));
@@ -66,17 +59,20 @@ public final class BlockingAudit implements SmartInitializingSingleton {
     }
 
     /** A lazy bean's definition may name only an interface, so that its class is first seen when it is created. */
-    void beanCreated(String name, ClassScan scan) {
+    void beanCreated(String name, BlockingClass beanClass) {
         if (!started) {
             postProcessed.add(name);
-        } else if (!passed.contains(scan)) {
-            check(List.of(scan));
+        } else if (!passed.contains(beanClass)) {
+            check(List.of(beanClass), List.of());
         }
     }
 
-    private void check(List<ClassScan> scans) {
-        List<String> problems = scans.stream()
-                .flatMap(this::problems)
+    private void check(List<BlockingClass> classes, List<Problem> known) {
+        List<String> problems = Stream.of(
+                        known.stream(),
+                        classes.stream().flatMap(BlockingClass::problems),
+                        classes.stream().flatMap(BlockingClass::methods).flatMap(this::problems))
+                .flatMap(each -> each)
                 .map(Problem::toString)
                 .distinct()
                 .sorted()
@@ -84,19 +80,17 @@ public final class BlockingAudit implements SmartInitializingSingleton {
         if (!problems.isEmpty()) {
             throw new IneffectiveAnnotationException(problems);
         }
-        passed.addAll(scans);
-        // Now, rather than under a lock on an event loop.
-        scans.forEach(scan -> scan.methods.values().forEach(BlockingMethod::hop));
+        passed.addAll(classes);
+        // Looks the schedulers up now, rather than under a lock on an event loop.
+        classes.stream().flatMap(BlockingClass::methods).forEach(BlockingMethod::offloader);
     }
 
-    private Stream<Problem> problems(ClassScan scan) {
-        MethodRules rules = new MethodRules(methods, beans);
-        boolean proxiedController = scan.methods.values().stream().anyMatch(method -> method.needsProxy(methods.web))
-                && Declarations.isController(scan.type);
-        return Stream.of(
-                        scan.problems.stream(),
-                        scan.methods.values().stream().flatMap(rules::check),
-                        proxiedController ? ProxyRules.bypassedIn(scan) : Stream.<Problem>empty())
-                .flatMap(problems -> problems);
+    private Stream<Problem> problems(BlockingMethod method) {
+        Problem own = method.entryPoint().check(method);
+        Stream<@Nullable Problem> others = own != null
+                ? Stream.of(own)
+                : beans.getBeanProvider(MethodRule.class).orderedStream().map(rule -> rule.check(method));
+        return Stream.concat(Stream.of(MethodRules.schedulerExists(method, methods.offloaders.get())), others)
+                .filter(Objects::nonNull);
     }
 }

@@ -1,50 +1,61 @@
 package dev.offload.offloading.method;
 
-import dev.offload.offloading.call.Hops;
+import dev.offload.offloading.call.Offloaders;
 import java.lang.reflect.Method;
-import java.util.Collection;
+import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ClassUtils;
 
 /** The application's annotated methods. It holds one entry for each bean class. */
 public final class BlockingMethods {
+    final Supplier<Offloaders> offloaders;
+    private final List<EntryPoint> entryPoints;
+    private final Map<Class<?>, BlockingClass> classes = new ConcurrentHashMap<>();
 
-    final WebStack web;
-    final Supplier<Hops> hops;
-
-    private final Map<Class<?>, ClassScan> scans = new ConcurrentHashMap<>();
-
-    /** {@code hops} is not called while beans are being post-processed. */
-    public BlockingMethods(WebStack web, Supplier<Hops> hops) {
-        this.web = web;
-        this.hops = hops;
+    /** {@code offloaders} is not called while beans are being post-processed. */
+    public BlockingMethods(List<EntryPoint> entryPoints, Supplier<Offloaders> offloaders) {
+        this.entryPoints = entryPoints;
+        this.offloaders = offloaders;
     }
 
     public @Nullable BlockingMethod find(Method method, Class<?> beanClass) {
-        return scan(beanClass).find(method);
+        return ofClass(beanClass).find(method);
+    }
+
+    /** Looks behind the bean's proxy, if it has one. */
+    public @Nullable BlockingMethod findInBean(Method method, Object bean) {
+        return ofBean(bean).find(method);
     }
 
     public Stream<BlockingMethod> all() {
-        return scans().stream().flatMap(scan -> scan.methods.values().stream());
+        return classes().flatMap(BlockingClass::methods);
     }
 
-    /** False for a handler that stays on the thread that its request came with. */
-    public boolean hops(BlockingMethod method) {
-        return method.isAsync() || web == WebStack.WEBFLUX;
+    BlockingClass ofBean(Object bean) {
+        if (!Proxy.isProxyClass(bean.getClass())) {
+            return ofClass(AopUtils.getTargetClass(bean));
+        }
+        BlockingClass target = ofClass(AopProxyUtils.ultimateTargetClass(bean));
+        // A repository's or an HTTP client's annotations are on an interface that no target implements.
+        return target.methods().findAny().isPresent() ? target : ofClass(bean.getClass());
     }
 
-    ClassScan scan(Class<?> beanClass) {
-        ClassScan known = scans.get(beanClass);
+    BlockingClass ofClass(Class<?> beanClass) {
+        Class<?> type = ClassUtils.getUserClass(beanClass);
+        BlockingClass known = classes.get(type);
         return known != null
                 ? known
-                : scans.computeIfAbsent(ClassUtils.getUserClass(beanClass), type -> new ClassScan(type, hops));
+                : classes.computeIfAbsent(type, key -> new BlockingClass(key, entryPoints, offloaders));
     }
 
-    Collection<ClassScan> scans() {
-        return scans.values();
+    Stream<BlockingClass> classes() {
+        return classes.values().stream();
     }
 }

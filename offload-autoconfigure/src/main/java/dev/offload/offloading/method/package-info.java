@@ -1,4 +1,4 @@
-/** The annotation on beans, and the audit of it at start-up. Internal. */
+/** Finding, checking and advising annotated methods, and the contract for a kind of entry point. */
 @NullMarked
 package dev.offload.offloading.method;
 

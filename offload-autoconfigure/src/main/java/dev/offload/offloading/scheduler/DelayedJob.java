@@ -6,13 +6,13 @@ import java.util.function.Consumer;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 
-/** Work that joins a lane after a delay and, if it has a period, again at that fixed rate until it fails. */
+/** Work that joins a worker after a delay and, if it has a period, again at that fixed rate until it fails. */
 final class DelayedJob implements Disposable {
 
     static final long ONCE = -1;
 
     private final PoolTimer timer;
-    private final Lane lane;
+    private final SerialWorker worker;
     private final Runnable work;
     private final long periodNanos;
     private final Consumer<DelayedJob> onEnd;
@@ -21,9 +21,9 @@ final class DelayedJob implements Disposable {
     private long dueAt;
     private boolean ended;
 
-    DelayedJob(PoolTimer timer, Lane lane, Runnable work, long periodNanos, Consumer<DelayedJob> onEnd) {
+    DelayedJob(PoolTimer timer, SerialWorker worker, Runnable work, long periodNanos, Consumer<DelayedJob> onEnd) {
         this.timer = timer;
-        this.lane = lane;
+        this.worker = worker;
         this.work = work;
         this.periodNanos = periodNanos;
         this.onEnd = onEnd;
@@ -45,9 +45,9 @@ final class DelayedJob implements Disposable {
     private synchronized void due() {
         try {
             if (!ended) {
-                step = lane.add(this::run, false);
+                step = worker.add(this::run, false);
             }
-        } catch (RejectedExecutionException laneDisposed) {
+        } catch (RejectedExecutionException workerDisposed) {
             dispose();
         }
     }

@@ -4,6 +4,8 @@ import dev.offload.OffloadRejectedException;
 import dev.offload.OffloadRejectedException.Reason;
 import dev.offload.offloading.scheduler.Task.Kind;
 import dev.offload.offloading.scheduler.Task.State;
+import dev.offload.util.DaemonThreads;
+import dev.offload.util.Listeners;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,40 +20,43 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One scheduler's places, queue and threads. A task gets one of {@code max-concurrency} places, at once or after a wait
- * in the {@link Backlog}, and then one of the {@link Runners}.
+ * One scheduler's permits, queue and threads. A task gets one of {@code max-concurrency} permits, at once or after a wait
+ * in the {@link WaitQueue}, and then one of the {@link WorkerThreads}.
  *
- * <p>Every change of a task's state happens under one lock, so a task starts, is cancelled or is refused, and only one
+ * <p>Every change of a task's state happens under one lock, so a task starts, is cancelled or is rejected, and only one
  * of these. Nothing under the lock blocks or calls the application.
  */
 public final class Pool {
 
     /** Room beyond {@code queue-capacity} for calls from its own running tasks, which may be waiting for them. */
-    static final int NESTED_ROOM = 10_000;
+    static final int NESTED_CAPACITY = 10_000;
 
     private static final Logger log = LoggerFactory.getLogger(Pool.class);
     private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
 
-    final Listeners listeners = new Listeners();
+    final Listeners<PoolListener> listeners = new Listeners<>();
 
     private final Object lock = new Object();
     private final PoolSettings settings;
     private final ThreadFactory threads;
     private final long keepAliveNanos;
     private final PoolTimer timer;
-    private final Backlog backlog;
+    private final WaitQueue queue;
     private final TaskList ready = new TaskList();
-    private final Runners runners;
-    private final Nesting nesting = new Nesting(this::promote, this::checkSoon);
-    private final Expiry expiry;
-    private final Closing closing;
+    private final WorkerThreads workers;
+    private final PermitLending lending = new PermitLending(this::grantPermit, this::scheduleLendingCheck);
+    private final WaitTimeouts timeouts;
+    private final Shutdown shutdown;
 
-    private int places;
+    private int permits;
     private int running;
     private int finishing;
 
     public Pool(PoolSettings settings) {
-        this(settings, new WorkerThreads(settings), Duration.ofSeconds(60));
+        this(
+                settings,
+                DaemonThreads.numbered("offload-" + settings.name() + "-", settings.virtualThreads()),
+                Duration.ofSeconds(60));
     }
 
     Pool(PoolSettings settings, ThreadFactory threads, Duration keepAlive) {
@@ -59,10 +64,10 @@ public final class Pool {
         this.threads = threads;
         this.keepAliveNanos = keepAlive.toNanos();
         this.timer = new PoolTimer(settings.name());
-        this.backlog = new Backlog(settings);
-        this.expiry = new Expiry(settings, timer, this::expire);
-        this.closing = new Closing(settings, timer);
-        this.runners = new Runners(() -> new Runner(this, keepAliveNanos));
+        this.queue = new WaitQueue(settings);
+        this.timeouts = new WaitTimeouts(settings, timer, this::expire);
+        this.shutdown = new Shutdown(settings, timer);
+        this.workers = new WorkerThreads(() -> new WorkerThread(this, keepAliveNanos));
         timer.keepAlive(keepAliveNanos);
         listeners.add(new RejectionLog(settings));
     }
@@ -82,58 +87,58 @@ public final class Pool {
     /**
      * Never blocks, and never runs the task on this thread. Does nothing to a task that was cancelled before.
      *
-     * @throws OffloadRejectedException if it is a command that is not admitted
+     * @throws OffloadRejectedException if it is a {@link Kind#RUNNABLE} and is not admitted
      */
     public void submit(Task task) {
         task.submittedAt = System.nanoTime();
-        Reason refusal;
-        Runner runner = null;
+        Reason reason;
+        WorkerThread worker = null;
         synchronized (lock) {
             if (task.state != State.NEW) {
                 return;
             }
-            refusal = refusal(task);
-            if (refusal == null) {
+            reason = reasonToReject(task);
+            if (reason == null) {
                 admit(task);
-                runner = runnerToWake();
+                worker = workerToWake();
             } else {
                 task.state = State.DONE;
             }
         }
-        if (refusal == null) {
-            wake(runner, task);
+        if (reason == null) {
+            wake(worker, task);
         } else if (task.kind == Kind.CALL) {
-            refuse(task, refusal);
+            reject(task, reason);
         } else {
-            throw rejection(refusal);
+            throw rejection(reason);
         }
     }
 
-    private @Nullable Reason refusal(Task task) {
+    private @Nullable Reason reasonToReject(Task task) {
         if (task.kind == Kind.CONTINUATION) {
             return null;
         }
-        if (closing.refuses(task.parent != null)) {
+        if (shutdown.rejects(task.parent != null)) {
             return Reason.SHUTDOWN;
         }
-        long excess = (long) backlog.calls() - settings.queueCapacity() - finishing;
-        boolean room = places < settings.maxConcurrency()
+        long excess = (long) queue.calls() - settings.queueCapacity() - finishing;
+        boolean room = permits < settings.maxConcurrency()
                 || excess < 0
-                || (excess < NESTED_ROOM && Nesting.sponsorOf(task) != null);
+                || (excess < NESTED_CAPACITY && PermitLending.runningAncestor(task) != null);
         return room ? null : Reason.QUEUE_FULL;
     }
 
     private void admit(Task task) {
-        if (places < settings.maxConcurrency()) {
-            places++;
+        if (permits < settings.maxConcurrency()) {
+            permits++;
             task.state = State.READY;
             ready.add(task);
         } else {
             task.state = State.WAITING;
             task.hadToWait = true;
-            backlog.add(task);
-            expiry.add(task);
-            nesting.queued(task);
+            queue.add(task);
+            timeouts.add(task);
+            lending.queued(task);
         }
     }
 
@@ -143,18 +148,18 @@ public final class Pool {
      */
     public boolean cancel(Task task) {
         State found;
-        Runner runner;
+        WorkerThread worker;
         synchronized (lock) {
             found = task.state;
             if (found != State.RUNNING) {
                 end(task);
             }
             if (task.hadToWait && task.kind != Kind.CONTINUATION && found != State.DONE) {
-                backlog.lost();
+                queue.abandoned();
             }
-            runner = runnerToWake();
+            worker = workerToWake();
         }
-        wake(runner, null);
+        wake(worker, null);
         if (found == State.RUNNING) {
             interrupt(task);
         }
@@ -163,7 +168,7 @@ public final class Pool {
 
     /** Counts a caller who gave up. A call may span many tasks, so {@link #cancel} cannot. */
     public void countCancellation(boolean started) {
-        listeners.tell(listener -> listener.cancelled(started));
+        listeners.publish(listener -> listener.cancelled(started));
     }
 
     /** Interrupts a running task if {@code interrupt-on-cancel} is set. */
@@ -180,10 +185,10 @@ public final class Pool {
 
     /**
      * The running task is about to hand over its result. Its caller may come straight back with another call, before
-     * this thread has given up its place, and must not be refused for that.
+     * this thread has given up its permit, and must not be rejected for that.
      */
     public void finishing(Task task) {
-        if (backlog.calls() >= settings.queueCapacity()) {
+        if (queue.calls() >= settings.queueCapacity()) {
             synchronized (lock) {
                 if (task.state == State.RUNNING && !task.finishing) {
                     task.finishing = true;
@@ -193,7 +198,7 @@ public final class Pool {
         }
     }
 
-    /** Moves a task to its last state, and passes on its place if it had one. */
+    /** Moves a task to its last state, and passes on its permit if it had one. */
     private void end(Task task) {
         State from = task.state;
         task.state = State.DONE;
@@ -208,183 +213,183 @@ public final class Pool {
                 return;
             }
         }
-        if (nesting.ended(task) && from != State.WAITING) {
-            Task next = backlog.choose();
+        if (lending.ended(task) && from != State.WAITING) {
+            Task next = queue.choose();
             if (next == null) {
-                places--;
+                permits--;
             } else {
-                promote(next);
+                grantPermit(next);
             }
         }
-        closing.check(places);
+        shutdown.check(permits);
     }
 
     private void dequeue(Task task) {
-        backlog.remove(task);
-        expiry.remove(task);
-        nesting.leftQueue(task);
+        queue.remove(task);
+        timeouts.remove(task);
+        lending.leftQueue(task);
     }
 
-    private void promote(Task task) {
+    private void grantPermit(Task task) {
         dequeue(task);
         task.state = State.READY;
         ready.add(task);
     }
 
-    private void checkSoon(Task sponsor) {
-        timer.after(MILLISECOND, () -> update(() -> nesting.stillRunning(sponsor)));
+    private void scheduleLendingCheck(Task ancestor) {
+        timer.after(MILLISECOND, () -> update(() -> lending.enableLending(ancestor)));
     }
 
     private void update(Runnable change) {
-        Runner runner;
+        WorkerThread worker;
         synchronized (lock) {
             change.run();
-            runner = runnerToWake();
+            worker = workerToWake();
         }
-        wake(runner, null);
+        wake(worker, null);
     }
 
-    /** Ends the runner's last task and gives it the next, if there is one. Returns false if the thread is to end. */
-    boolean exchange(Runner runner) {
-        Runner another = null;
+    /** Ends the worker's last task and gives it the next, if there is one. Returns false if the thread is to end. */
+    boolean takeNext(WorkerThread worker) {
+        WorkerThread another = null;
         synchronized (lock) {
-            runners.arrived(runner);
-            if (runner.task != null) {
-                end(runner.task);
+            workers.arrived(worker);
+            if (worker.task != null) {
+                end(worker.task);
             }
             Task task = ready.oldest();
-            runner.task = task;
+            worker.task = task;
             if (task != null) {
                 ready.remove(task);
                 task.state = State.RUNNING;
                 running++;
-                nesting.started(task);
-                another = runnerToWake();
-            } else if (closing.isStopped()) {
-                runners.remove(runner);
+                lending.started(task);
+                another = workerToWake();
+            } else if (shutdown.isStopped()) {
+                workers.remove(worker);
                 return false;
             } else {
-                runners.park(runner);
+                workers.park(worker);
             }
         }
         wake(another, null);
         return true;
     }
 
-    boolean retire(Runner runner) {
+    boolean retire(WorkerThread worker) {
         synchronized (lock) {
-            return runners.retireIfIdle(runner);
+            return workers.retireIfIdle(worker);
         }
     }
 
-    private @Nullable Runner runnerToWake() {
-        return ready.oldest() == null ? null : runners.call();
+    private @Nullable WorkerThread workerToWake() {
+        return ready.oldest() == null ? null : workers.nextToWake();
     }
 
-    private void wake(@Nullable Runner runner, @Nullable Task submitted) {
-        if (runner == null || runner.unpark()) {
+    private void wake(@Nullable WorkerThread worker, @Nullable Task submitted) {
+        if (worker == null || worker.unpark()) {
             return;
         }
         try {
-            threads.newThread(runner).start();
+            threads.newThread(worker).start();
         } catch (Throwable failure) {
-            threadFailed(runner, submitted, failure);
+            threadFailed(worker, submitted, failure);
         }
     }
 
-    /** Refuses one call that has a caller to tell. What else is ready goes to a thread that ends its task, or a retry. */
-    private void threadFailed(Runner runner, @Nullable Task submitted, Throwable failure) {
-        Task victim;
+    /** Rejects one task whose caller can be told. The other ready tasks wait for a thread to finish, or for a retry. */
+    private void threadFailed(WorkerThread worker, @Nullable Task submitted, Throwable failure) {
+        Task failed;
         synchronized (lock) {
-            runners.remove(runner);
-            victim = ready.stream()
-                    .filter(task -> task.kind == Kind.CALL || (task == submitted && task.kind == Kind.COMMAND))
+            workers.remove(worker);
+            failed = ready.stream()
+                    .filter(task -> task.kind == Kind.CALL || (task == submitted && task.kind == Kind.RUNNABLE))
                     .findFirst()
                     .orElse(null);
-            if (victim != null) {
-                end(victim);
+            if (failed != null) {
+                end(failed);
             }
         }
-        Runner.quietly(() -> timer.after(50 * MILLISECOND, () -> update(() -> {})));
-        if (victim != null) {
+        WorkerThread.runGuarded(() -> timer.after(50 * MILLISECOND, () -> update(() -> {})));
+        if (failed != null) {
             log.error("Scheduler '{}' could not start a thread: {}", settings.name(), failure.toString());
             Supplier<OffloadRejectedException> rejection = () ->
                     (OffloadRejectedException) rejection(Reason.QUEUE_FULL).initCause(failure);
-            if (victim.kind == Kind.COMMAND) {
+            if (failed.kind == Kind.RUNNABLE) {
                 throw rejection.get();
             }
-            Runner.quietly(() -> victim.refuse(rejection));
+            WorkerThread.runGuarded(() -> failed.reject(rejection));
         }
     }
 
     private void expire() {
         List<Task> expired = new ArrayList<>();
         synchronized (lock) {
-            expiry.sweep(task -> {
+            timeouts.sweep(task -> {
                 end(task);
                 expired.add(task);
             });
         }
-        expired.forEach(task -> refuse(task, Reason.WAIT_EXCEEDED));
+        expired.forEach(task -> reject(task, Reason.WAIT_EXCEEDED));
     }
 
-    private void refuse(Refusable work, Reason reason) {
-        Runner.quietly(() -> work.refuse(() -> rejection(reason)));
+    private void reject(Rejectable work, Reason reason) {
+        WorkerThread.runGuarded(() -> work.reject(() -> rejection(reason)));
     }
 
     OffloadRejectedException rejection(Reason reason) {
-        listeners.tell(listener -> listener.rejected(reason));
+        listeners.publish(listener -> listener.rejected(reason));
         return new OffloadRejectedException(settings.name(), reason);
     }
 
-    /** Registers admitted work that holds no thread just now. A drain waits for it, and a stop refuses it. */
-    public void opened(Refusable work) {
-        closing.open.add(work);
+    /** Registers admitted work that is between two tasks. A drain waits for it, and a stop rejects it. */
+    public void opened(Rejectable work) {
+        shutdown.open.add(work);
     }
 
-    public void closed(Refusable work) {
-        if (closing.open.remove(work) && closing.hasBegun()) {
-            update(() -> closing.check(places));
+    public void closed(Rejectable work) {
+        if (shutdown.open.remove(work) && shutdown.hasBegun()) {
+            update(() -> shutdown.check(permits));
         }
     }
 
     /** Admits calls again, after {@link #drain} or {@link #stop}. */
     public void start() {
         timer.keepAlive(keepAliveNanos);
-        closing.reopen();
+        shutdown.reopen();
     }
 
     /** From now on admits only calls from admitted work. The future completes when none of that is left. */
     public CompletableFuture<Void> drain() {
         synchronized (lock) {
-            return closing.drain(places);
+            return shutdown.drain(permits);
         }
     }
 
     public boolean isStopped() {
-        return closing.isStopped();
+        return shutdown.isStopped();
     }
 
     /**
-     * Admits nothing more, and fails every call that has not ended. Commands and continuations still run: nobody could
-     * be told that they did not, and continuations close what their calls opened. Threads end as they fall idle.
+     * Admits nothing more, and fails every call that has not ended. Runnables and continuations still run: a runnable
+     * has no error channel, and a continuation may have a resource to close. Threads end as they fall idle.
      */
     public void stop() {
         List<Task> queued;
         List<Task> started;
-        List<Runner> parked;
+        List<WorkerThread> parked;
         synchronized (lock) {
-            closing.stop();
-            queued = Stream.concat(backlog.stream(), ready.stream()).toList();
+            shutdown.stop();
+            queued = Stream.concat(queue.stream(), ready.stream()).toList();
             queued.stream().filter(task -> task.kind == Kind.CALL).forEach(this::end);
-            started = runners.runningTasks().toList();
-            parked = runners.takeIdle();
-            expiry.disarm();
+            started = workers.runningTasks().toList();
+            parked = workers.takeIdle();
+            timeouts.cancel();
         }
-        closing.remains(queued, started).forEach(work -> refuse(work, Reason.SHUTDOWN));
+        shutdown.unfinished(queued, started).forEach(work -> reject(work, Reason.SHUTDOWN));
         started.forEach(this::interrupt);
-        listeners.tell(PoolListener::stopped);
-        parked.forEach(Runner::unpark);
+        listeners.publish(PoolListener::stopped);
+        parked.forEach(WorkerThread::unpark);
         update(() -> {});
         timer.keepAlive(10 * MILLISECOND);
     }
@@ -397,12 +402,12 @@ public final class Pool {
     }
 
     public int queued() {
-        return backlog.size();
+        return queue.size();
     }
 
     public long oldestQueuedNanos() {
         synchronized (lock) {
-            return backlog.oldestAge(System.nanoTime());
+            return queue.oldestAge(System.nanoTime());
         }
     }
 
@@ -410,7 +415,7 @@ public final class Pool {
     public List<RunningTask> oldestRunning(int limit) {
         List<Task> tasks;
         synchronized (lock) {
-            tasks = runners.runningTasks().toList();
+            tasks = workers.runningTasks().toList();
         }
         long now = System.nanoTime();
         return tasks.stream()

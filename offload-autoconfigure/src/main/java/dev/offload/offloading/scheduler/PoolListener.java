@@ -2,7 +2,7 @@ package dev.offload.offloading.scheduler;
 
 import dev.offload.OffloadRejectedException.Reason;
 
-/** Told what a pool does, on the thread that does it and outside the pool's lock. */
+/** Receives a pool's events, on the thread that causes them and outside the pool's lock. */
 public interface PoolListener {
 
     /** A newly admitted task got its thread. Continuations do not report. */

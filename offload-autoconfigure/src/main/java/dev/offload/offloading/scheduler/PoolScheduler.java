@@ -11,16 +11,16 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
-/** A pool as a Reactor {@link Scheduler}. Its tasks have nobody to tell, so once admitted they are never refused. */
+/** A pool as a Reactor {@link Scheduler}. A {@code Runnable} has no error channel, so once admitted it is never rejected. */
 public final class PoolScheduler implements Scheduler {
 
     static final int DELAYED_CAPACITY = 100_000;
 
     private final Pool pool;
-    private final Owner owner;
+    private final TaskOwner owner;
     private final Set<DelayedJob> delayed = ConcurrentHashMap.newKeySet();
 
-    public PoolScheduler(Pool pool, Owner owner) {
+    public PoolScheduler(Pool pool, TaskOwner owner) {
         this.pool = pool;
         this.owner = owner;
         pool.addListener(new PoolListener() {
@@ -33,7 +33,7 @@ public final class PoolScheduler implements Scheduler {
 
     @Override
     public Disposable schedule(Runnable task) {
-        Command command = new Command(pool, owner, Schedulers.onSchedule(task));
+        RunnableTask command = new RunnableTask(pool, owner, Schedulers.onSchedule(task));
         pool.submit(command);
         return command;
     }
@@ -50,7 +50,7 @@ public final class PoolScheduler implements Scheduler {
 
     @Override
     public Worker createWorker() {
-        return new LaneWorker();
+        return new PoolWorker();
     }
 
     @Override
@@ -78,15 +78,15 @@ public final class PoolScheduler implements Scheduler {
         return "offload-" + pool.settings().name();
     }
 
-    private final class LaneWorker implements Worker {
+    private final class PoolWorker implements Worker {
 
         private final @Nullable Task creator = Task.current();
-        private final Lane lane = new Lane(pool, owner, () -> Task.currentOr(creator), false);
+        private final SerialWorker worker = new SerialWorker(pool, owner, () -> Task.currentOr(creator), false);
         private final Set<DelayedJob> own = ConcurrentHashMap.newKeySet();
 
         @Override
         public Disposable schedule(Runnable task) {
-            return lane.add(Schedulers.onSchedule(task), false);
+            return worker.add(Schedulers.onSchedule(task), false);
         }
 
         @Override
@@ -103,30 +103,30 @@ public final class PoolScheduler implements Scheduler {
             if (pool.isStopped() || delayed.size() >= DELAYED_CAPACITY) {
                 throw pool.rejection(pool.isStopped() ? Reason.SHUTDOWN : Reason.QUEUE_FULL);
             }
-            DelayedJob job = new DelayedJob(pool.timer(), lane, Schedulers.onSchedule(task), periodNanos, ended -> {
+            DelayedJob job = new DelayedJob(pool.timer(), worker, Schedulers.onSchedule(task), periodNanos, ended -> {
                 own.remove(ended);
                 delayed.remove(ended);
             });
             own.add(job);
             delayed.add(job);
-            if (lane.isDisposed()) {
+            if (worker.isDisposed()) {
                 job.dispose();
                 throw new RejectedExecutionException("This worker has been disposed");
             }
-            lane.admit();
+            worker.admit();
             job.start(delayNanos);
             return job;
         }
 
         @Override
         public void dispose() {
-            lane.dispose();
+            worker.dispose();
             own.forEach(DelayedJob::dispose);
         }
 
         @Override
         public boolean isDisposed() {
-            return lane.isDisposed();
+            return worker.isDisposed();
         }
     }
 }

@@ -5,24 +5,24 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One stay on a pool's thread. It is submitted once. The pool's lock guards the fields that are not volatile. */
-public abstract class Task implements Refusable {
+/** A unit of work that holds one permit and one thread while it runs. It is submitted once. The pool's lock guards the fields that are not volatile. */
+public abstract class Task implements Rejectable {
 
     /** What a pool may do to a task for which it has no room. */
     public enum Kind {
-        /** May be refused on arrival or later, and is told through {@link #refuse}. */
+        /** May be rejected on arrival or later, and is told through {@link #reject}. */
         CALL,
-        /** May be refused on arrival only, by an exception, as there is nobody to tell afterwards. */
-        COMMAND,
-        /** Belongs to work that was admitted before, and is never refused. */
+        /** May be rejected on arrival only, by an exception, as it has no error channel. */
+        RUNNABLE,
+        /** Belongs to work that was admitted before, and is never rejected. */
         CONTINUATION
     }
 
     enum State {
         NEW,
-        /** Needs a place. */
+        /** Needs a permit. */
         WAITING,
-        /** Has a place, and needs only a thread. */
+        /** Has a permit, and needs only a thread. */
         READY,
         RUNNING,
         DONE
@@ -30,7 +30,7 @@ public abstract class Task implements Refusable {
 
     final Pool pool;
     final Kind kind;
-    final Owner owner;
+    final TaskOwner owner;
     volatile State state = State.NEW;
     long submittedAt;
     volatile long startedAt;
@@ -44,14 +44,14 @@ public abstract class Task implements Refusable {
     @Nullable
     Task next;
 
-    // For Nesting.
+    // For PermitLending.
     volatile @Nullable Task parent;
 
     @Nullable
-    Task sponsor;
+    Task ancestor;
 
     @Nullable
-    Set<Task> sponsored;
+    Set<Task> queuedChildren;
 
     @Nullable
     Task lender;
@@ -62,7 +62,7 @@ public abstract class Task implements Refusable {
     boolean lends;
 
     /** {@code parent} is the task, on any pool, that may be waiting for this one. */
-    protected Task(Pool pool, Kind kind, Owner owner, @Nullable Task parent) {
+    protected Task(Pool pool, Kind kind, TaskOwner owner, @Nullable Task parent) {
         this.pool = pool;
         this.kind = kind;
         this.owner = owner;
@@ -71,7 +71,7 @@ public abstract class Task implements Refusable {
 
     /** The task that this thread is running. */
     public static @Nullable Task current() {
-        return Runner.currentTask();
+        return WorkerThread.currentTask();
     }
 
     /** The task that this thread is running, or else {@code other} if that is still running somewhere. */
@@ -80,7 +80,7 @@ public abstract class Task implements Refusable {
         return current == null && other != null && other.isRunning() ? other : current;
     }
 
-    public final Owner owner() {
+    public final TaskOwner owner() {
         return owner;
     }
 
@@ -92,5 +92,5 @@ public abstract class Task implements Refusable {
 
     /** Tells a {@link Kind#CALL}'s caller that it will not run or, at the shutdown deadline, is no longer awaited. */
     @Override
-    public void refuse(Supplier<OffloadRejectedException> rejection) {}
+    public void reject(Supplier<OffloadRejectedException> rejection) {}
 }

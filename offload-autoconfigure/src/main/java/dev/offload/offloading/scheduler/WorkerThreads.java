@@ -1,46 +1,75 @@
 package dev.offload.offloading.scheduler;
 
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Makes a pool's threads. They inherit nothing from the thread that needed them, which is serving some request. */
-final class WorkerThreads implements ThreadFactory {
+/**
+ * A pool's threads, and which to wake. Guarded by the pool's lock.
+ *
+ * <p>At most one thread is being woken at a time, and it wakes the next if it leaves a ready task behind. Short tasks are thus
+ * taken by threads that are awake anyway, while a burst of long ones still gets a thread each. The thread that parked
+ * last is woken first: its caches are warm, and the others can retire.
+ */
+final class WorkerThreads {
 
-    private final ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
-    private final AtomicLong count = new AtomicLong();
-    private final ThreadFactory kind;
-    private final String prefix;
+    private final Set<WorkerThread> all = new HashSet<>();
+    private final Deque<WorkerThread> idle = new ArrayDeque<>();
+    private final Supplier<WorkerThread> factory;
+    private @Nullable WorkerThread waking;
 
-    WorkerThreads(PoolSettings settings) {
-        this.kind = settings.virtualThreads() ? virtual() : WorkerThreads::platform;
-        this.prefix = "offload-" + settings.name() + "-";
+    WorkerThreads(Supplier<WorkerThread> factory) {
+        this.factory = factory;
     }
 
-    @Override
-    public Thread newThread(Runnable runner) {
-        Thread thread = kind.newThread(runner);
-        thread.setName(prefix + count.incrementAndGet());
-        thread.setContextClassLoader(classLoader);
-        return thread;
-    }
-
-    @SuppressWarnings("ThreadPriorityCheck")
-    private static Thread platform(Runnable runner) {
-        Thread thread = new Thread(null, runner, "offload", 0, false);
-        thread.setDaemon(true);
-        thread.setPriority(Thread.NORM_PRIORITY);
-        return thread;
-    }
-
-    // Spring's own factory for virtual threads lets them inherit thread-locals.
-    private static ThreadFactory virtual() {
-        try {
-            Class<?> type = Class.forName("java.lang.Thread$Builder");
-            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-            type.getMethod("inheritInheritableThreadLocals", boolean.class).invoke(builder, false);
-            return (ThreadFactory) type.getMethod("factory").invoke(builder);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("This JVM has no virtual threads", e);
+    /** Returns the worker to wake once the lock is released, or null if one is being woken already. */
+    @Nullable
+    WorkerThread nextToWake() {
+        if (waking != null) {
+            return null;
         }
+        WorkerThread worker = idle.pollFirst();
+        if (worker == null) {
+            worker = factory.get();
+            all.add(worker);
+        }
+        waking = worker;
+        return worker;
+    }
+
+    void arrived(WorkerThread worker) {
+        if (waking == worker) {
+            waking = null;
+        }
+    }
+
+    void park(WorkerThread worker) {
+        idle.addFirst(worker);
+    }
+
+    /** Returns false if the worker has been woken meanwhile. */
+    boolean retireIfIdle(WorkerThread worker) {
+        return idle.removeLastOccurrence(worker) && all.remove(worker);
+    }
+
+    void remove(WorkerThread worker) {
+        arrived(worker);
+        all.remove(worker);
+    }
+
+    List<WorkerThread> takeIdle() {
+        List<WorkerThread> taken = new ArrayList<>(idle);
+        idle.clear();
+        return taken;
+    }
+
+    Stream<Task> runningTasks() {
+        return all.stream().flatMap(worker -> Stream.ofNullable(worker.task));
     }
 }

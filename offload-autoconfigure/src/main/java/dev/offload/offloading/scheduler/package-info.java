@@ -1,4 +1,4 @@
-/** Admission, queues and threads. Internal. */
+/** Bounded pools: permits, the wait queue and worker threads. */
 @NullMarked
 package dev.offload.offloading.scheduler;
 

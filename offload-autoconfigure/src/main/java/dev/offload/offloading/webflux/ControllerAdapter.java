@@ -4,9 +4,10 @@ import dev.offload.OffloadRejectedException;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.method.BlockingMethods;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.Ordered;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.method.HandlerMethod;
@@ -18,21 +19,30 @@ import reactor.core.publisher.Mono;
 
 /** Runs an annotated controller method as one call, from the binding of its arguments to its encoded response. */
 public final class ControllerAdapter implements HandlerAdapter, Ordered, SmartInitializingSingleton {
-
     private final BlockingMethods methods;
-    private final Responder responder;
-    private final SingletonSupplier<RequestMappingHandlerAdapter> spring;
+    private final HandlerCalls calls;
+    private final ResultWriter resultWriter;
+    private final SingletonSupplier<RequestMappingHandlerAdapter> delegate;
+    private final SingletonSupplier<RejectionHandler> rejections;
 
-    public ControllerAdapter(ApplicationContext context, BlockingMethods methods, Responder responder) {
+    public ControllerAdapter(
+            ConfigurableApplicationContext context,
+            BlockingMethods methods,
+            HandlerCalls calls,
+            ResultWriter resultWriter) {
         this.methods = methods;
-        this.responder = responder;
-        this.spring = SingletonSupplier.of(() -> SecondAdapter.create(context, responder));
+        this.calls = calls;
+        this.resultWriter = resultWriter;
+        Supplier<HandlerAdapterFactory> factory = () -> new HandlerAdapterFactory(context, resultWriter);
+        this.delegate = SingletonSupplier.of(() -> factory.get().createAdapter());
+        this.rejections = SingletonSupplier.of(() -> factory.get().createRejectionHandler());
     }
 
     @Override
     public void afterSingletonsInstantiated() {
-        if (methods.all().anyMatch(method -> method.role() == BlockingMethod.Role.HANDLER)) {
-            spring.obtain();
+        if (methods.all().anyMatch(method -> method.entryPoint() instanceof ControllerEntryPoint)) {
+            delegate.obtain();
+            rejections.obtain();
         }
     }
 
@@ -42,30 +52,25 @@ public final class ControllerAdapter implements HandlerAdapter, Ordered, SmartIn
     }
 
     private @Nullable BlockingMethod find(HandlerMethod handler) {
-        return methods.find(handler.getMethod(), handler.getBeanType());
+        return methods.findInBean(handler.getMethod(), handler.getBean());
     }
 
     @Override
     public Mono<HandlerResult> handle(ServerWebExchange exchange, Object handler) {
         HandlerMethod handlerMethod = (HandlerMethod) handler;
         BlockingMethod method = Objects.requireNonNull(find(handlerMethod));
-        RetryAfter retryAfter = new RetryAfter();
-        Mono<HandlerResult> hop = Mono.deferContextual(context -> {
-            CurrentRequest.update(context, exchange);
-            return method.hop().request(method.operation(), call -> {
-                retryAfter.started();
-                call.expectMethod();
-                OffloadedExchange offloaded = new OffloadedExchange(exchange, call);
-                return responder.respond(
-                        call, offloaded, handler, spring.obtain().handle(offloaded, handler));
-            });
-        });
-        return ServerLoop.of(exchange.getResponse())
-                .leave(hop)
-                .onErrorResume(OffloadRejectedException.class, rejection -> {
-                    retryAfter.addTo(exchange.getResponse(), rejection);
-                    return Refusal.handle(spring.obtain(), exchange, handlerMethod, rejection);
-                });
+        return Mono.deferContextual(context -> {
+                    CurrentRequest.update(context, exchange);
+                    return calls.admit(method, context, exchange, call -> {
+                        call.expectMethod(method.operation());
+                        ServerWebExchange offloaded = calls.exchangeFor(call, exchange);
+                        return resultWriter.respond(
+                                call, offloaded, handler, delegate.obtain().handle(offloaded, handler));
+                    });
+                })
+                .onErrorResume(
+                        OffloadRejectedException.class,
+                        rejection -> rejections.obtain().handle(exchange, handlerMethod, rejection));
     }
 
     @Override

@@ -1,27 +1,35 @@
 package dev.offload.offloading.webflux;
 
 import dev.offload.offloading.call.Call;
-import dev.offload.offloading.context.RequestFacts;
+import dev.offload.offloading.context.Caller;
+import dev.offload.offloading.context.RequestInfo;
+import dev.offload.offloading.web.RequestIds;
 import java.util.Locale;
+import java.util.Map;
 import java.util.TimeZone;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.i18n.LocaleContext;
+import org.springframework.context.i18n.LocaleContextThreadLocalAccessor;
 import org.springframework.context.i18n.TimeZoneAwareLocaleContext;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
-/** A WebFlux request, as its Reactor context holds it. Nothing is worked out until a hop asks for it. */
-final class CurrentRequest implements RequestFacts {
-
+/** A WebFlux request, as its Reactor context holds it. Its id and its locale are worked out when they are needed. */
+final class CurrentRequest implements RequestInfo, TimeZoneAwareLocaleContext {
     private final ServerHttpRequest original;
     private final String idHeader;
 
     /** The latest that has been seen: filters may replace it. */
-    volatile @Nullable ServerWebExchange exchange;
+    private volatile @Nullable ServerWebExchange exchange;
+
+    private volatile @Nullable String id;
 
     /** The call that runs the request's route, and is to write its response. */
     volatile @Nullable Call routeCall;
+
+    /** Recorded only without automatic propagation. */
+    volatile @Nullable Object serverSubscriber;
 
     CurrentRequest(ServerHttpRequest original, String idHeader) {
         this.original = original;
@@ -29,39 +37,64 @@ final class CurrentRequest implements RequestFacts {
     }
 
     static @Nullable CurrentRequest of(ContextView context) {
-        return context.getOrDefault(RequestFacts.class, null);
+        return Caller.requestOf(context) instanceof CurrentRequest request ? request : null;
     }
 
     static void update(ContextView context, ServerWebExchange exchange) {
         CurrentRequest request = of(context);
         if (request != null) {
-            request.exchange = exchange;
+            request.setExchange(exchange);
+        }
+    }
+
+    Context putInto(Context context) {
+        Context own = new Caller(this, null, Map.of()).putInto(context);
+        return own.hasKey(LocaleContextThreadLocalAccessor.KEY)
+                ? own
+                : own.put(LocaleContextThreadLocalAccessor.KEY, this);
+    }
+
+    @Nullable
+    ServerWebExchange exchange() {
+        return exchange;
+    }
+
+    /** A filter may have added the id's header. */
+    void setExchange(ServerWebExchange latest) {
+        exchange = latest;
+        if (latest.getRequest() != original) {
+            id = null;
         }
     }
 
     @Override
     public String id() {
-        ServerWebExchange latest = exchange;
-        ServerHttpRequest request = latest == null ? original : latest.getRequest();
-        return RequestIds.choose(request.getHeaders().getFirst(idHeader), original.getId());
+        String known = id;
+        if (known == null) {
+            ServerWebExchange latest = exchange;
+            ServerHttpRequest request = latest == null ? original : latest.getRequest();
+            known = RequestIds.choose(request.getHeaders().getFirst(idHeader), original.getId());
+            id = known;
+        }
+        return known;
     }
 
     @Override
-    public @Nullable LocaleContext locale() {
-        ServerWebExchange latest = exchange;
-        return latest == null ? null : new LazyLocale(latest);
+    public boolean isServerSubscriber(Object subscriber) {
+        return subscriber == serverSubscriber;
     }
 
-    private record LazyLocale(ServerWebExchange exchange) implements TimeZoneAwareLocaleContext {
+    @Override
+    public @Nullable Locale getLocale() {
+        ServerWebExchange latest = exchange;
+        return latest == null ? null : latest.getLocaleContext().getLocale();
+    }
 
-        @Override
-        public @Nullable Locale getLocale() {
-            return exchange.getLocaleContext().getLocale();
-        }
-
-        @Override
-        public @Nullable TimeZone getTimeZone() {
-            return exchange.getLocaleContext() instanceof TimeZoneAwareLocaleContext zoned ? zoned.getTimeZone() : null;
-        }
+    @Override
+    public @Nullable TimeZone getTimeZone() {
+        ServerWebExchange latest = exchange;
+        return latest != null && latest.getLocaleContext() instanceof TimeZoneAwareLocaleContext zoned
+                ? zoned.getTimeZone()
+                : null;
     }
 }

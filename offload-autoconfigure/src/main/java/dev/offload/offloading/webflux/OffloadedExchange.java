@@ -21,14 +21,14 @@ final class OffloadedExchange extends ServerWebExchangeDecorator {
     private final ServerHttpRequest request;
     private final ServerHttpResponse response;
 
-    OffloadedExchange(ServerWebExchange exchange, Call call) {
+    OffloadedExchange(ServerWebExchange exchange, Call call, ServerSupport server) {
         super(exchange);
         this.call = call;
-        this.response = OffloadedResponse.of(exchange.getResponse(), call);
+        this.response = OffloadedResponse.of(exchange.getResponse(), call, server);
         this.request = new ServerHttpRequestDecorator(exchange.getRequest()) {
             @Override
             public Flux<DataBuffer> getBody() {
-                return Homecoming.of(call, super.getBody());
+                return DataBuffers.publish(call, super.getBody());
             }
         };
     }
@@ -50,7 +50,7 @@ final class OffloadedExchange extends ServerWebExchangeDecorator {
 
     @Override
     public Mono<MultiValueMap<String, Part>> getMultipartData() {
-        return Homecoming.of(call, super.getMultipartData());
+        return call.publish(super.getMultipartData()).map(parts -> OffloadedPart.decorate(call, parts));
     }
 
     @Override

@@ -8,6 +8,7 @@ import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.http.ZeroCopyHttpOutputMessage;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -15,21 +16,23 @@ import reactor.core.publisher.Mono;
 class OffloadedResponse extends ServerHttpResponseDecorator {
 
     private final Call call;
+    private final ServerSupport server;
 
-    private OffloadedResponse(ServerHttpResponse response, Call call) {
+    private OffloadedResponse(ServerHttpResponse response, Call call, ServerSupport server) {
         super(response);
         this.call = call;
+        this.server = server;
     }
 
-    static OffloadedResponse of(ServerHttpResponse response, Call call) {
+    static OffloadedResponse of(ServerHttpResponse response, Call call, ServerSupport server) {
         return response instanceof ZeroCopyHttpOutputMessage
-                ? new ZeroCopy(response, call)
-                : new OffloadedResponse(response, call);
+                ? new ZeroCopy(response, call, server)
+                : new OffloadedResponse(response, call, server);
     }
 
     @Override
     public DataBufferFactory bufferFactory() {
-        return ServerLoop.buffers(super.bufferFactory());
+        return server.workerBuffers(super.bufferFactory());
     }
 
     @Override
@@ -41,7 +44,7 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
     /** The handler's own actions may block, and the server may commit from its loop. */
     @Override
     public void beforeCommit(Supplier<? extends Mono<Void>> action) {
-        super.beforeCommit(() -> call.resume(action));
+        super.beforeCommit(() -> call.continueMono(action));
     }
 
     @Override
@@ -51,17 +54,23 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
         Flux<DataBuffer> body = Flux.from(groups)
                 .concatMap(group -> Flux.<DataBuffer>from(group).switchIfEmpty(nothing));
         return super.writeAndFlushWith(
-                batched(body).map(batch -> Flux.just(batch).doOnDiscard(DataBuffer.class, Buffers::release)));
+                batched(body).map(batch -> Flux.just(batch).doOnDiscard(DataBuffer.class, DataBuffers::release)));
     }
 
     private Flux<DataBuffer> batched(Publisher<? extends DataBuffer> body) {
-        return Batches.of(call.resumeMany(() -> body, Buffers::release), bufferFactory(), call.timer());
+        return new Flux<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super DataBuffer> actual) {
+                call.subscribe(
+                        body, new CoalescingSubscriber(actual, bufferFactory(), call.timer()), DataBuffers::release);
+            }
+        };
     }
 
-    private static final class ZeroCopy extends OffloadedResponse implements SendsFiles {
+    private static final class ZeroCopy extends OffloadedResponse implements ZeroCopyDecorator {
 
-        ZeroCopy(ServerHttpResponse response, Call call) {
-            super(response, call);
+        ZeroCopy(ServerHttpResponse response, Call call, ServerSupport server) {
+            super(response, call, server);
         }
     }
 }

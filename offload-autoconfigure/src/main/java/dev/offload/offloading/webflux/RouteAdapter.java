@@ -14,10 +14,12 @@ import reactor.core.publisher.Mono;
  */
 public final class RouteAdapter implements HandlerAdapter, Ordered {
 
-    private final Responder responder;
+    private final HandlerCalls handlerCalls;
+    private final ResultWriter resultWriter;
 
-    public RouteAdapter(Responder responder) {
-        this.responder = responder;
+    public RouteAdapter(HandlerCalls handlerCalls, ResultWriter resultWriter) {
+        this.handlerCalls = handlerCalls;
+        this.resultWriter = resultWriter;
     }
 
     @Override
@@ -27,13 +29,13 @@ public final class RouteAdapter implements HandlerAdapter, Ordered {
 
     @Override
     public Mono<HandlerResult> handle(ServerWebExchange exchange, Object handler) {
-        Mono<HandlerResult> outcome = responder.adapterFor(handler).handle(exchange, handler);
+        Mono<HandlerResult> outcome = resultWriter.adapterFor(handler).handle(exchange, handler);
         return Mono.deferContextual(context -> {
             CurrentRequest request = CurrentRequest.of(context);
             if (request == null) {
                 return outcome;
             }
-            request.exchange = exchange;
+            request.setExchange(exchange);
             return outcome.materialize().flatMap(signal -> {
                 Throwable error = signal.getThrowable();
                 Mono<HandlerResult> known = error == null
@@ -43,8 +45,8 @@ public final class RouteAdapter implements HandlerAdapter, Ordered {
                 // A route's filter may have given up on the call, and answered in its place.
                 return call == null || call.isCancelled()
                         ? known
-                        : call.resume(
-                                () -> responder.respond(call, new OffloadedExchange(exchange, call), handler, known));
+                        : call.continueMono(() ->
+                                resultWriter.respond(call, handlerCalls.exchangeFor(call, exchange), handler, known));
             });
         });
     }

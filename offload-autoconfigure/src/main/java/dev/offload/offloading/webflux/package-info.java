@@ -1,4 +1,4 @@
-/** Controllers, routes, request ids and the 503. Internal. */
+/** {@code @Blocking} on WebFlux's controllers and routes. */
 @NullMarked
 package dev.offload.offloading.webflux;
 

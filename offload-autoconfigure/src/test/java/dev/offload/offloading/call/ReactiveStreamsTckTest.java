@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import reactor.core.publisher.Mono;
 
 class ReactiveStreamsTckTest {
 
@@ -28,10 +29,21 @@ class ReactiveStreamsTckTest {
                 }));
     }
 
+    /** Work that fails runs only once it is requested, and the TCK requests nothing, so this call is rejected. */
     @TestFactory
     Stream<DynamicTest> call() {
-        return Tck.verify(1, count -> rig.offload.call(() -> count == 0 ? null : 1L), rig.offload.stream(() -> {
-            throw new IOException();
-        }));
+        rig.pools.find("other").stop();
+        return Tck.verify(
+                1,
+                count -> rig.offload.call(() -> count == 0 ? null : 1L),
+                rig.offload.on("other").call(() -> 1L));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> monoMethod() {
+        return Tck.verify(
+                1,
+                count -> rig.within("method", count == 0 ? Mono.empty() : Mono.just(1L)),
+                rig.within("method", Mono.<Long>error(new IOException())));
     }
 }

@@ -20,7 +20,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,7 +51,6 @@ import org.springframework.web.server.session.DefaultWebSessionManager;
 import org.springframework.web.server.session.InMemoryWebSessionStore;
 import org.springframework.web.server.session.WebSessionManager;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 import reactor.netty.http.client.HttpClient;
@@ -78,7 +76,6 @@ class RequestContextTest {
 
     @AfterEach
     void undoGlobals() {
-        Hooks.disableAutomaticContextPropagation();
         ContextRegistry.getInstance().removeThreadLocalAccessor(Slf4jThreadLocalAccessor.KEY);
     }
 
@@ -89,17 +86,18 @@ class RequestContextTest {
             String[] headers =
                     headers("traceparent", "00-" + TRACE + "-b7ad6b7169203331-01", "User", "ann", "Tenant", "acme");
 
-            for (String path : List.of("/plain", "/mono", "/call", "/nested", "/error-page")) {
+            for (String path : List.of("/plain", "/mono", "/call", "/after-call", "/nested", "/error-page")) {
                 assertThat(app.get(path, headers).body()).as(path).isEqualTo("r-1 acme ann fr " + TRACE + " span");
             }
             assertThat(app.get("/calls-out", headers).body()).startsWith("00-" + TRACE + "-");
         }
     }
 
-    @Test
-    void accessorForTheWholeMdcErasesNothing() {
+    @ParameterizedTest
+    @ValueSource(strings = {"limited", "auto"})
+    void accessorForTheWholeMdcErasesNothing(String propagation) {
         ContextRegistry.getInstance().registerThreadLocalAccessor(new Slf4jThreadLocalAccessor());
-        try (App app = start("limited", HeaderUsers.class)) {
+        try (App app = start(propagation, HeaderUsers.class)) {
             assertThat(app.get(
                                     "/plain",
                                     headers("traceparent", "00-" + TRACE + "-b7ad6b7169203331-01", "Tenant", "acme"))
@@ -108,24 +106,26 @@ class RequestContextTest {
         }
     }
 
-    @Test
-    void repositoryMayOffloadItsLookUpOfTheUser() {
-        try (App app = start("limited", OffloadedUsers.class)) {
+    @ParameterizedTest
+    @ValueSource(strings = {"limited", "auto"})
+    void repositoryMayOffloadItsLookUpOfTheUser(String propagation) {
+        try (App app = start(propagation, OffloadedUsers.class)) {
             assertThat(app.get("/plain", headers()).body()).startsWith("r-1 null ann fr");
             assertThat(app.get("/call", headers()).body()).startsWith("r-1 null ann fr");
         }
     }
 
-    @Test
-    void sessionStoreMayOffloadItsOwnWork() {
-        try (App app = start("limited", SessionUsers.class)) {
+    @ParameterizedTest
+    @ValueSource(strings = {"limited", "auto"})
+    void sessionStoreMayOffloadItsOwnWork(String propagation) {
+        try (App app = start(propagation, SessionUsers.class)) {
             assertThat(app.get("/plain", headers()).body()).startsWith("r-1 null null fr");
             assertThat(app.get("/session").statusCode()).isEqualTo(200);
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"limited,100000", "auto,20000"})
+    @CsvSource({"limited,20000", "auto,100000"})
     void interleavedRequestsSeeNoForeignOrMissingValue(String propagation, int requests) {
         List<String> paths = List.of("/plain", "/mono", "/call", "/nested", "/fails");
         ConnectionProvider connections = ConnectionProvider.create("test", 32);
@@ -234,6 +234,11 @@ class RequestContextTest {
         @GetMapping("/call")
         Mono<String> call(ServerHttpRequest request) {
             return offload.call(() -> plain(request));
+        }
+
+        @GetMapping("/after-call")
+        Mono<String> afterCall() {
+            return offload.call(() -> "").map(result -> seen());
         }
 
         @Blocking

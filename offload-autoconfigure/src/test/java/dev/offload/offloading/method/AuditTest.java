@@ -9,6 +9,7 @@ import dev.offload.support.App;
 import dev.offload.support.App.Feature;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import kotlin.coroutines.Continuation;
 import kotlinx.coroutines.flow.Flow;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,8 @@ class AuditTest {
                                 Methods.class,
                                 Whole.class,
                                 Sealed.class,
+                                Unreachable.class,
+                                Template.class,
                                 Empty.class,
                                 Handlers.class,
                                 Beans.class,
@@ -69,11 +72,12 @@ class AuditTest {
                         "Methods#pointless: @NonBlocking has no @Blocking",
                         "Whole#setName: it returns void",
                         "Sealed#load: its class is final",
+                        "Unreachable#get: its class has only private constructors",
+                        "Template#hook: it is protected, and its superclass calls it directly",
                         "Empty: @Blocking on this class covers no",
                         "Handlers#handle: it is private, and @Blocking gives this controller a proxy",
                         "Beans#text: it is a @Bean method",
                         "Bean 'early': a BeanPostProcessor depends on it",
-                        "Handlers#late: an argument of it arrives later",
                         "Transactions#rows: its result holds a stream",
                         "Transactions#entity: its result holds a stream",
                         "Transactions#joins: it demands its caller's transaction");
@@ -171,6 +175,31 @@ class AuditTest {
         }
     }
 
+    @RestController
+    private static class Unreachable {
+        @Blocking
+        @GetMapping("/unreachable")
+        Mono<String> get() {
+            return Mono.empty();
+        }
+    }
+
+    abstract static class Framework {
+        public final Mono<String> run() {
+            return hook();
+        }
+
+        protected abstract Mono<String> hook();
+    }
+
+    static class Template extends Framework {
+        @Blocking
+        @Override
+        protected Mono<String> hook() {
+            return Mono.empty();
+        }
+    }
+
     @Blocking
     static class Empty {
         Mono<String> load() {
@@ -189,7 +218,7 @@ class AuditTest {
         @Blocking
         @Transactional
         @GetMapping("/late")
-        Mono<String> late(Mono<String> body) {
+        Mono<String> fineAsItsBodyIsAwaited(Mono<String> body) {
             return body;
         }
 
@@ -219,8 +248,8 @@ class AuditTest {
         }
 
         @Transactional(propagation = Propagation.MANDATORY)
-        public Mono<String> joins() {
-            return Mono.empty();
+        public CompletableFuture<String> joins() {
+            return new CompletableFuture<>();
         }
 
         @Transactional(propagation = Propagation.NOT_SUPPORTED)

@@ -67,10 +67,10 @@ class AdmissionTest {
             AtomicInteger ran = new AtomicInteger();
 
             for (int i = 0; i < 100; i++) {
-                CompletableFuture<?> refused =
+                CompletableFuture<?> rejected =
                         rig.offload.call(ran::incrementAndGet).toFuture();
-                assertThat(refused).isDone();
-                assertRejected(refused, Reason.QUEUE_FULL);
+                assertThat(rejected).isDone();
+                assertRejected(rejected, Reason.QUEUE_FULL);
             }
             assertThatThrownBy(() -> rig.offload.executor().execute(ran::incrementAndGet))
                     .isInstanceOf(OffloadRejectedException.class)

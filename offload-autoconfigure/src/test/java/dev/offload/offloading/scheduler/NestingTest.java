@@ -135,7 +135,7 @@ class NestingTest {
     }
 
     @Test
-    void childThatOutlivesItsParentTakesOverItsPlace() {
+    void childThatOutlivesItsParentTakesOverItsPermit() {
         try (Rig rig = new Rig(1, 10)) {
             rig.offload
                     .run(() -> {
@@ -197,7 +197,7 @@ class NestingTest {
             assertRejected(
                     rig.offload
                             .run(() -> {
-                                while (accepted.get() < 2 * Pool.NESTED_ROOM) {
+                                while (accepted.get() < 2 * Pool.NESTED_CAPACITY) {
                                     rig.offload.executor().execute(rig.gate::pass);
                                     accepted.incrementAndGet();
                                 }
@@ -205,7 +205,7 @@ class NestingTest {
                             .toFuture(),
                     Reason.QUEUE_FULL);
 
-            assertThat(accepted).hasValueBetween(Pool.NESTED_ROOM, Pool.NESTED_ROOM + 1);
+            assertThat(accepted).hasValueBetween(Pool.NESTED_CAPACITY, Pool.NESTED_CAPACITY + 1);
         }
     }
 }

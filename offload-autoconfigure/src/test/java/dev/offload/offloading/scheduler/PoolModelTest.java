@@ -32,12 +32,12 @@ class PoolModelTest {
     private final List<Probe> all = new ArrayList<>();
     private final List<Probe> queue = new ArrayList<>();
 
-    /** One list for each place: its holder, then the chain of those that borrow it. */
-    private final List<List<Probe>> places = new ArrayList<>();
+    /** One list for each permit: its holder, then the chain of those that borrow it. */
+    private final List<List<Probe>> permits = new ArrayList<>();
 
     private final Map<Probe, Probe> parents = new HashMap<>();
     private final Set<Probe> started = new HashSet<>();
-    private final Map<Probe, Reason> refused = new HashMap<>();
+    private final Map<Probe, Reason> rejected = new HashMap<>();
     private PoolSettings settings;
     private Pool pool;
     private int giveUps;
@@ -51,13 +51,13 @@ class PoolModelTest {
         pool = new Pool(settings);
         for (int step = 0; step < 30; step++) {
             List<Probe> running = running();
-            Kind kind = random.nextBoolean() ? Kind.CALL : Kind.COMMAND;
+            Kind kind = random.nextBoolean() ? Kind.CALL : Kind.RUNNABLE;
             int choice = random.nextInt(10);
             if (choice < 4 || running.isEmpty()) {
                 submit(kind, null);
             } else if (choice < 6) {
                 // Whether a nested call starts before its time is up is a race, which no model can call.
-                submit(settings.maxQueueWait() == null ? kind : Kind.COMMAND, pick(running, random));
+                submit(settings.maxQueueWait() == null ? kind : Kind.RUNNABLE, pick(running, random));
             } else if (choice < 7) {
                 cancel(pick(all, random));
             } else {
@@ -70,33 +70,33 @@ class PoolModelTest {
         all.stream()
                 .filter(probe -> probe.kind == Kind.CALL
                         && (queue.contains(probe) || running().contains(probe)))
-                .forEach(probe -> refused.put(probe, Reason.SHUTDOWN));
-        queue.stream().filter(probe -> probe.kind == Kind.COMMAND).forEach(started::add);
+                .forEach(probe -> rejected.put(probe, Reason.SHUTDOWN));
+        queue.stream().filter(probe -> probe.kind == Kind.RUNNABLE).forEach(started::add);
         queue.clear();
-        places.clear();
+        permits.clear();
         all.forEach(probe -> probe.gate.open());
         compare();
-        assertThatThrownBy(() -> pool.submit(new Probe(pool, Kind.COMMAND, null)))
+        assertThatThrownBy(() -> pool.submit(new Probe(pool, Kind.RUNNABLE, null)))
                 .isInstanceOf(OffloadRejectedException.class);
     }
 
     private void submit(Kind kind, Probe parent) {
         Probe probe = new Probe(pool, kind, parent);
         all.add(probe);
-        boolean free = places.size() < settings.maxConcurrency();
+        boolean free = permits.size() < settings.maxConcurrency();
         boolean full = !free && parent == null && queue.size() >= settings.queueCapacity();
-        if (full && kind == Kind.COMMAND) {
+        if (full && kind == Kind.RUNNABLE) {
             assertThatThrownBy(() -> pool.submit(probe)).isInstanceOf(OffloadRejectedException.class);
             return;
         }
         pool.submit(probe);
         parents.put(probe, parent);
         if (full) {
-            refused.put(probe, Reason.QUEUE_FULL);
+            rejected.put(probe, Reason.QUEUE_FULL);
         } else if (free) {
-            places.add(new ArrayList<>(List.of(probe)));
+            permits.add(new ArrayList<>(List.of(probe)));
         } else if (kind == Kind.CALL && settings.maxQueueWait() != null) {
-            refused.put(probe, Reason.WAIT_EXCEEDED);
+            rejected.put(probe, Reason.WAIT_EXCEEDED);
         } else {
             queue.add(probe);
         }
@@ -111,14 +111,14 @@ class PoolModelTest {
 
     private void finish(Probe probe) {
         probe.gate.open();
-        places.forEach(chain -> chain.remove(probe));
+        permits.forEach(chain -> chain.remove(probe));
         eventually(() -> assertThat(probe.isRunning()).isFalse());
-        if (places.removeIf(List::isEmpty) && !queue.isEmpty()) {
-            places.add(new ArrayList<>(List.of(takeFromQueue(queue, true))));
+        if (permits.removeIf(List::isEmpty) && !queue.isEmpty()) {
+            permits.add(new ArrayList<>(List.of(takeFromQueue(queue, true))));
         }
     }
 
-    /** Which of a sponsor's children it lends to is the pool's choice. */
+    /** Which of a ancestor's children it lends to is the pool's choice. */
     private Probe takeFromQueue(List<Probe> candidates, boolean oldest) {
         eventually(() -> assertThat(candidates).anyMatch(Probe::isRunning));
         Probe next = oldest
@@ -129,10 +129,10 @@ class PoolModelTest {
     }
 
     private void lend() {
-        for (List<Probe> chain : places) {
+        for (List<Probe> chain : permits) {
             Probe last = chain.get(chain.size() - 1);
             List<Probe> children =
-                    queue.stream().filter(probe -> sponsor(probe) == last).toList();
+                    queue.stream().filter(probe -> ancestor(probe) == last).toList();
             if (!children.isEmpty()) {
                 chain.add(takeFromQueue(children, false));
                 lend();
@@ -141,9 +141,9 @@ class PoolModelTest {
         }
     }
 
-    private Probe sponsor(Probe probe) {
+    private Probe ancestor(Probe probe) {
         Probe ancestor = parents.get(probe);
-        return ancestor == null || running().contains(ancestor) ? ancestor : sponsor(ancestor);
+        return ancestor == null || running().contains(ancestor) ? ancestor : ancestor(ancestor);
     }
 
     private void compare() {
@@ -154,8 +154,8 @@ class PoolModelTest {
                 assertThat(probe.runs)
                         .as("runs of probe %d", all.indexOf(probe))
                         .hasValue(started.contains(probe) ? 1 : 0);
-                assertThat(probe.refusals)
-                        .isEqualTo(Stream.ofNullable(refused.get(probe)).toList());
+                assertThat(probe.rejections)
+                        .isEqualTo(Stream.ofNullable(rejected.get(probe)).toList());
             }
             assertThat(pool.active()).isEqualTo(running().size());
             assertThat(pool.queued()).isEqualTo(queue.size());
@@ -163,7 +163,7 @@ class PoolModelTest {
     }
 
     private List<Probe> running() {
-        return places.stream().flatMap(List::stream).toList();
+        return permits.stream().flatMap(List::stream).toList();
     }
 
     private static Probe pick(List<Probe> probes, Random random) {

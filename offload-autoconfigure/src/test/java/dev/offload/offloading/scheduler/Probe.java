@@ -12,17 +12,16 @@ import java.util.function.Supplier;
 /** A call that records what happens to it, and runs until it is released. */
 final class Probe extends Task {
 
-    private static final Owner NOBODY = new Owner() {
+    private static final TaskOwner NOBODY = new TaskOwner() {
         @Override
         public String operation() {
             return "probe";
         }
 
         @Override
-        public void enter(Task task) {}
-
-        @Override
-        public void exit() {}
+        public void run(Runnable work) {
+            work.run();
+        }
 
         @Override
         public void failed(Throwable error) {
@@ -32,7 +31,7 @@ final class Probe extends Task {
 
     final Gate gate = new Gate();
     final AtomicInteger runs = new AtomicInteger();
-    final List<Reason> refusals = new CopyOnWriteArrayList<>();
+    final List<Reason> rejections = new CopyOnWriteArrayList<>();
     final CompletableFuture<Thread> ranOn = new CompletableFuture<>();
 
     Probe(Pool pool, Kind kind, Task parent) {
@@ -47,7 +46,7 @@ final class Probe extends Task {
     }
 
     @Override
-    public void refuse(Supplier<OffloadRejectedException> rejection) {
-        refusals.add(rejection.get().getReason());
+    public void reject(Supplier<OffloadRejectedException> rejection) {
+        rejections.add(rejection.get().getReason());
     }
 }

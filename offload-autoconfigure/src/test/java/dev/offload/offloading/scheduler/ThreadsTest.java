@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.offload.OffloadRejectedException;
 import dev.offload.offloading.scheduler.Task.Kind;
 import dev.offload.support.Rig;
+import dev.offload.util.DaemonThreads;
 import java.time.Duration;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -21,7 +22,7 @@ class ThreadsTest {
 
     @Test
     void idleThreadsRetireAndNewOnesStart() {
-        Pool pool = new Pool(SETTINGS, new WorkerThreads(SETTINGS), Duration.ofMillis(1));
+        Pool pool = new Pool(SETTINGS, DaemonThreads.numbered("offload-threads-", false), Duration.ofMillis(1));
         Thread first = runOn(pool);
 
         eventually(() -> assertThat(first.isAlive()).isFalse());
@@ -43,7 +44,7 @@ class ThreadsTest {
     @Test
     void failureToStartAThreadCostsOneCall() {
         AtomicInteger failures = new AtomicInteger(3);
-        ThreadFactory real = new WorkerThreads(SETTINGS);
+        ThreadFactory real = DaemonThreads.numbered("offload-threads-", false);
         Pool pool = new Pool(
                 SETTINGS,
                 work -> {
@@ -54,12 +55,12 @@ class ThreadsTest {
                 },
                 DEADLINE);
 
-        assertThatThrownBy(() -> pool.submit(new Probe(pool, Kind.COMMAND, null)))
+        assertThatThrownBy(() -> pool.submit(new Probe(pool, Kind.RUNNABLE, null)))
                 .isInstanceOf(OffloadRejectedException.class)
                 .hasRootCauseInstanceOf(OutOfMemoryError.class);
         Probe call = new Probe(pool, Kind.CALL, null);
         pool.submit(call);
-        assertThat(call.refusals).hasSize(1);
+        assertThat(call.rejections).hasSize(1);
         assertThat(pool.active()).isZero();
 
         Probe continuation = new Probe(pool, Kind.CONTINUATION, null);

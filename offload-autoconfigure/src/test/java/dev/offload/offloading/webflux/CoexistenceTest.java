@@ -19,7 +19,6 @@ import org.springframework.web.reactive.config.BlockingExecutionConfigurer;
 import org.springframework.web.reactive.config.WebFluxConfigurationSupport;
 import org.springframework.web.reactive.config.WebFluxConfigurer;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
-import reactor.core.publisher.Hooks;
 import reactor.core.scheduler.Scheduler;
 
 class CoexistenceTest {
@@ -28,7 +27,7 @@ class CoexistenceTest {
     void applicationsOwnBlockingExecutionKeepsTheOtherHandlers() {
         try (App app = App.webFlux(Handlers.class, OwnExecutor.class).start()) {
             assertThat(app.get("/annotated", headers()).body()).isEqualTo(on("default"));
-            assertThat(app.get("/other", headers()).body()).startsWith("own/null/");
+            assertThat(app.get("/other", headers()).body()).startsWith("own/r-1/");
         }
     }
 
@@ -39,7 +38,6 @@ class CoexistenceTest {
                 .start()) {
             assertThat(app.context().getBeanNamesForType(Executor.class)).containsExactly("applicationTaskExecutor");
             assertThat(app.context().getBeanNamesForType(Scheduler.class)).isEmpty();
-            assertThat(Hooks.isAutomaticContextPropagationEnabled()).isFalse();
             assertThat(app.get("/annotated", headers()).body()).isEqualTo(on("default"));
         }
     }

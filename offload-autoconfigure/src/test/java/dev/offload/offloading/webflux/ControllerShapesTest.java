@@ -26,10 +26,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Flow;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.reactivestreams.FlowAdapters;
@@ -62,29 +59,14 @@ import org.springframework.web.server.WebSession;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class ControllerShapesTest {
+class ControllerShapesTest extends ServerTest {
 
     private static final String HERE = on("default");
 
-    private App app;
-
-    String propagation() {
-        return "limited";
-    }
-
-    @BeforeAll
-    void start() {
-        app = App.webFlux(Shapes.class, Whole.class, Implementation.class, LateModel.class, Advice.class, Config.class)
-                .properties(
-                        "offload.schedulers.jdbc.max-concurrency=2",
-                        "spring.reactor.context-propagation=" + propagation())
-                .start();
-    }
-
-    @AfterAll
-    void stop() {
-        app.close();
+    @Override
+    App.Builder application() {
+        return App.webFlux(Shapes.class, Whole.class, Implementation.class, LateModel.class, Advice.class, Config.class)
+                .properties("offload.schedulers.jdbc.max-concurrency=2");
     }
 
     @ParameterizedTest
@@ -127,10 +109,10 @@ class ControllerShapesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"unannotated", "exempt", "exempt-override"})
-    void otherHandlersKeepTheirThreadAndMdc(String path) {
+    void otherHandlersKeepTheirThread(String path) {
         assertThat(app.get("/" + path, headers()).body())
                 .startsWith("reactor-http-")
-                .contains("/null/");
+                .contains(idOnTheLoop());
     }
 
     @ParameterizedTest

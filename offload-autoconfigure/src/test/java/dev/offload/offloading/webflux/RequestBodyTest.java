@@ -24,10 +24,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
@@ -47,33 +44,19 @@ import org.springframework.web.reactive.function.server.support.ServerRequestWra
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class RequestBodyTest {
+class RequestBodyTest extends ServerTest {
 
     private static final String HERE = on("default");
     private static final String ORDER = "{\"item\":\"tea\"}";
 
-    private App app;
-
-    String propagation() {
-        return "limited";
-    }
-
-    @BeforeAll
-    void start() {
+    @Override
+    App.Builder application() {
         // With one thread and no queue, a second admission or a handler that waits for its own thread would show.
-        app = App.webFlux(Orders.class, Handler.class, Routes.class)
+        return App.webFlux(Orders.class, Handler.class, Routes.class)
                 .properties(
                         "offload.schedulers.default.max-concurrency=1",
                         "offload.schedulers.default.queue-capacity=0",
-                        "spring.webflux.multipart.max-in-memory-size=1KB",
-                        "spring.reactor.context-propagation=" + propagation())
-                .start();
-    }
-
-    @AfterAll
-    void stop() {
-        app.close();
+                        "spring.webflux.multipart.max-in-memory-size=1KB");
     }
 
     @ParameterizedTest

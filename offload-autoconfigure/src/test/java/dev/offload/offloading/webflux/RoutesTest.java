@@ -11,10 +11,7 @@ import dev.offload.Blocking;
 import dev.offload.support.App;
 import dev.offload.support.Meters;
 import java.time.Duration;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
@@ -29,29 +26,14 @@ import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class RoutesTest {
+class RoutesTest extends ServerTest {
 
     private static final String HERE = on("default");
 
-    private App app;
-
-    String propagation() {
-        return "limited";
-    }
-
-    @BeforeAll
-    void start() {
-        app = App.webFlux(Routes.class, AllRoutes.class, Handler.class, Advice.class)
-                .properties(
-                        "offload.schedulers.jdbc.max-concurrency=2",
-                        "spring.reactor.context-propagation=" + propagation())
-                .start();
-    }
-
-    @AfterAll
-    void stop() {
-        app.close();
+    @Override
+    App.Builder application() {
+        return App.webFlux(Routes.class, AllRoutes.class, Handler.class, Advice.class)
+                .properties("offload.schedulers.jdbc.max-concurrency=2");
     }
 
     @ParameterizedTest
@@ -103,7 +85,7 @@ class RoutesTest {
     void otherRoutesStayOnTheLoop() {
         assertThat(app.get("/unannotated", headers()).body())
                 .startsWith("reactor-http-")
-                .contains("/null/");
+                .contains(idOnTheLoop());
         assertThat(app.get("/throws").body()).startsWith("advice reactor-http-");
         assertThat(app.get("/nowhere").statusCode()).isEqualTo(404);
     }

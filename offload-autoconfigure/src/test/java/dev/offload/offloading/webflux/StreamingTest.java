@@ -27,11 +27,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,38 +39,23 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class StreamingTest {
+class StreamingTest extends ServerTest {
 
     private static final String HERE = on("default");
 
     private static volatile Scene scene;
 
-    private App app;
-
-    String propagation() {
-        return "limited";
-    }
-
-    @BeforeAll
-    void start() {
-        app = App.webFlux(Streams.class)
+    @Override
+    App.Builder application() {
+        return App.webFlux(Streams.class)
                 .properties(
-                        "offload.schedulers.default.max-concurrency=1",
-                        "offload.schedulers.default.queue-capacity=1",
-                        "spring.reactor.context-propagation=" + propagation())
-                .start();
+                        "offload.schedulers.default.max-concurrency=1", "offload.schedulers.default.queue-capacity=1");
     }
 
     @BeforeEach
     void reset() {
         Meters.awaitIdle(app);
         scene = new Scene();
-    }
-
-    @AfterAll
-    void stop() {
-        app.close();
     }
 
     @ParameterizedTest

@@ -1,0 +1,88 @@
+package dev.offload.offloading.call;
+
+import dev.offload.Offload;
+import dev.offload.offloading.scheduler.PoolScheduler;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.SynchronousSink;
+import reactor.core.scheduler.Scheduler;
+
+/** {@link Offload} on one scheduler. */
+final class DefaultOffload implements Offload {
+
+    final Offloader offloader;
+    private final Offloaders offloaders;
+    private final Scheduler scheduler;
+    private final Executor executor;
+
+    DefaultOffload(Offloaders offloaders, Offloader offloader) {
+        this.offloaders = offloaders;
+        this.offloader = offloader;
+        this.scheduler = new PoolScheduler(offloader.pool, new SchedulerTaskOwner());
+        this.executor = work -> offloader.execute(Operation.ofWork(work), work);
+    }
+
+    @Override
+    public Offload on(String scheduler) {
+        return offloaders.offload(Objects.requireNonNull(scheduler, "scheduler"));
+    }
+
+    @Override
+    public <T> Mono<T> call(Callable<? extends @Nullable T> work) {
+        return offloader.mono(Operation.ofWork(work), call -> Mono.fromCallable(work));
+    }
+
+    @Override
+    public Mono<Void> run(Runnable work) {
+        return offloader.mono(Operation.ofWork(work), call -> Mono.fromRunnable(work));
+    }
+
+    @Override
+    public <T> Flux<T> stream(Callable<? extends Stream<T>> rows) {
+        // Flux.fromStream reads ahead of demand, and a cancellation closes its stream under a read.
+        return offloader.flux(
+                Operation.ofWork(rows), call -> Flux.generate(() -> new Rows<>(rows.call()), Rows::pull, Rows::close));
+    }
+
+    @Override
+    public Executor executor() {
+        return executor;
+    }
+
+    @Override
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    private static final class Rows<T> {
+
+        private final Stream<T> stream;
+        private @Nullable Iterator<T> iterator;
+
+        Rows(Stream<T> stream) {
+            this.stream = Objects.requireNonNull(stream, "Offload.stream got null instead of a Stream");
+        }
+
+        Rows<T> pull(SynchronousSink<T> sink) {
+            if (iterator == null) {
+                iterator = stream.iterator();
+            }
+            if (iterator.hasNext()) {
+                sink.next(Objects.requireNonNull(iterator.next(), "A Flux cannot carry the null in this Stream"));
+            } else {
+                sink.complete();
+            }
+            return this;
+        }
+
+        void close() {
+            stream.close();
+        }
+    }
+}

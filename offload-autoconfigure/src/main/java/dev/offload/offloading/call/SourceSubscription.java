@@ -1,0 +1,188 @@
+package dev.offload.offloading.call;
+
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import reactor.core.publisher.Operators;
+
+/**
+ * Passes demand and cancellation to a source on its call's threads.
+ *
+ * <p>While the source holds a thread, signals from other threads wait for its next element or for it to return, so that
+ * a resource is not closed during a read. But a source that holds its thread and sends nothing may be waiting for just
+ * those signals, as a loop in {@code Flux.create} does. After {@link #SILENCE_NANOS} they reach it from a second thread.
+ */
+final class SourceSubscription implements Subscription {
+    private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private final Call call;
+    private final Executor worker;
+    private final OffloadSubscriber<?> subscriber;
+    private final boolean mayWaitForSignal;
+
+    /** Demand that has not been forwarded yet. */
+    private final AtomicLong requested = new AtomicLong();
+
+    /** Demand that has been forwarded, and elements that have come. */
+    private final AtomicLong forwarded = new AtomicLong();
+
+    private final AtomicLong produced = new AtomicLong();
+    private final AtomicBoolean drainScheduled = new AtomicBoolean();
+    private final AtomicBoolean timerScheduled = new AtomicBoolean();
+
+    /** Set when the source has terminated or has been cancelled. Nothing is forwarded afterwards. */
+    private final AtomicBoolean terminated = new AtomicBoolean();
+
+    private volatile @Nullable Subscription subscription;
+    private volatile boolean cancelled;
+
+    /** Whether one of the worker's jobs is inside the source. */
+    private volatile boolean running;
+
+    private volatile boolean awaitedAtShutdown;
+
+    SourceSubscription(Call call, Executor worker, OffloadSubscriber<?> subscriber, boolean mayWaitForSignal) {
+        this.call = call;
+        this.worker = worker;
+        this.subscriber = subscriber;
+        this.mayWaitForSignal = mayWaitForSignal;
+    }
+
+    /** The worker's first job. A source that outlives it holds no permit, so the pool has to be told of it. */
+    void subscribe(Runnable subscribeToSource, boolean awaitAtShutdown) {
+        runInSource(subscribeToSource);
+        if (awaitAtShutdown && !terminated.get()) {
+            call.pool.opened(subscriber);
+            awaitedAtShutdown = true;
+            if (terminated.get()) {
+                call.pool.closed(subscriber);
+            }
+        }
+    }
+
+    void set(Subscription source) {
+        subscription = source;
+        forwardIfPending();
+    }
+
+    @Nullable
+    Subscription subscription() {
+        return subscription;
+    }
+
+    void produced() {
+        produced.lazySet(produced.get() + 1);
+    }
+
+    boolean hasProduced() {
+        return produced.get() > 0;
+    }
+
+    /** Returns true for the first call. */
+    boolean terminated() {
+        boolean first = !terminated.getAndSet(true);
+        if (first && awaitedAtShutdown) {
+            call.pool.closed(subscriber);
+        }
+        return first;
+    }
+
+    @Override
+    public void request(long amount) {
+        if (forwarded.get() != Long.MAX_VALUE) {
+            requested.accumulateAndGet(amount, Operators::addCap);
+            forwardIfPending();
+        }
+    }
+
+    @Override
+    public void cancel() {
+        cancelled = true;
+        forwardIfPending();
+    }
+
+    private boolean isPending() {
+        return (cancelled || requested.get() > 0) && subscription != null && !terminated.get();
+    }
+
+    void forwardIfPending() {
+        if (!isPending()) {
+            return;
+        }
+        if (running && call.ownsCurrentThread()) {
+            call.runInPlace(() -> guarded(this::forward));
+            return;
+        }
+        if (running && mayWaitForSignal) {
+            startTimer();
+        }
+        if (!drainScheduled.getAndSet(true)) {
+            worker.execute(() -> runInSource(this::drain));
+        }
+    }
+
+    private void drain() {
+        drainScheduled.set(false);
+        forward();
+    }
+
+    private void forward() {
+        Subscription source = Objects.requireNonNull(subscription);
+        if (cancelled) {
+            if (terminated()) {
+                source.cancel();
+            }
+        } else if (!terminated.get()) {
+            long amount = requested.getAndSet(0);
+            if (amount > 0) {
+                forwarded.accumulateAndGet(amount, Operators::addCap);
+                source.request(amount);
+            }
+        }
+    }
+
+    private void runInSource(Runnable job) {
+        boolean outer = running;
+        running = true;
+        try {
+            guarded(job);
+        } finally {
+            running = outer;
+        }
+    }
+
+    private void guarded(Runnable job) {
+        try {
+            job.run();
+        } catch (Throwable error) {
+            if (subscription == null) {
+                terminated();
+            }
+            subscriber.thrown(error);
+        }
+    }
+
+    private void startTimer() {
+        if (!timerScheduled.getAndSet(true)) {
+            long producedBefore = produced.get();
+            call.timer().after(SILENCE_NANOS, () -> checkSilence(producedBefore));
+        }
+    }
+
+    private void checkSilence(long producedBefore) {
+        timerScheduled.set(false);
+        // A source that still owes an element will find the new demand when it sends that.
+        if (!running || !isPending() || (!cancelled && produced.get() < forwarded.get())) {
+            return;
+        }
+        if (produced.get() == producedBefore) {
+            call.newWorker().add(() -> guarded(this::forward), false);
+        } else {
+            startTimer();
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.offload.offloading.method;
+
+import dev.offload.offloading.call.Call;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+import org.springframework.core.ReactiveAdapter;
+import reactor.core.publisher.Mono;
+
+/** What the interceptors of one invocation share. */
+public final class Invocations {
+    private static final String CALL = Call.class.getName();
+
+    private Invocations() {}
+
+    /** Code that may throw anything, as an intercepted method can. */
+    public interface Proceed {
+        @Nullable
+        Object proceed() throws Throwable;
+    }
+
+    /** The call that an invocation runs in. Null if it was not offloaded. */
+    public static @Nullable Call callOf(MethodInvocation invocation) {
+        return invocation instanceof ProxyMethodInvocation proxied ? (Call) proxied.getUserAttribute(CALL) : null;
+    }
+
+    static void setCall(ProxyMethodInvocation invocation, Call call) {
+        invocation.setUserAttribute(CALL, call);
+    }
+
+    /** Runs an asynchronous method now. What it throws becomes an error signal, and null an empty result. */
+    public static Publisher<Object> toPublisher(ReactiveAdapter adapter, Proceed method) {
+        try {
+            Object result = method.proceed();
+            return result == null ? Mono.empty() : adapter.toPublisher(result);
+        } catch (Throwable error) {
+            return Mono.error(error);
+        }
+    }
+
+    /** Runs the rest of a chain of interceptors later, on another thread or for a second time. */
+    public static @Nullable Object proceedWithCopy(ProxyMethodInvocation invocation) throws Throwable {
+        // An invocation remembers how far it has come, and AspectJ's advice finds it in a thread-local.
+        return ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone());
+    }
+}

@@ -1,0 +1,50 @@
+package dev.offload.offloading.method;
+
+import dev.offload.offloading.call.Call;
+import java.lang.reflect.Method;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.context.i18n.LocaleContextHolder;
+import org.springframework.core.ReactiveAdapter;
+
+/**
+ * The outermost advice: moves an asynchronous method, and all of its other advice, to the scheduler. Each call invokes
+ * the proxy again from there, so that every subscription has an invocation of its own.
+ */
+@SuppressWarnings("serial")
+final class OffloadInterceptor extends BlockingMethodAdvisor {
+    private final Predicate<Object> isBeingStubbed;
+
+    OffloadInterceptor(BlockingClass beanClass, Predicate<Object> isBeingStubbed) {
+        super(beanClass);
+        this.isBeingStubbed = isBeingStubbed;
+    }
+
+    @Override
+    @Nullable
+    Object invoke(BlockingMethod method, ProxyMethodInvocation invocation) throws Throwable {
+        Call running = Call.current();
+        if (running != null && running.takeExpectedMethod(method.operation())) {
+            if (LocaleContextHolder.getLocaleContext() == null) {
+                running.restoreLocale();
+            }
+            Invocations.setCall(invocation, running);
+            return invocation.proceed();
+        }
+        ReactiveAdapter adapter = method.adapter();
+        Object target = invocation.getThis();
+        if (adapter == null || (target != null && isBeingStubbed.test(target))) {
+            return invocation.proceed();
+        }
+        Object proxy = invocation.getProxy();
+        Method invoked = invocation.getMethod();
+        return adapter.fromPublisher(method.entryPoint()
+                .offload(method, invocation.getArguments(), (call, arguments) -> {
+                    call.expectMethod(method.operation());
+                    return Invocations.toPublisher(
+                            adapter, () -> AopUtils.invokeJoinpointUsingReflection(proxy, invoked, arguments.clone()));
+                }));
+    }
+}

@@ -1,0 +1,61 @@
+package dev.offload.offloading.security;
+
+import dev.offload.offloading.method.Annotations;
+import dev.offload.offloading.method.BlockingMethod;
+import dev.offload.offloading.method.MethodRule;
+import dev.offload.offloading.method.Problem;
+import java.lang.annotation.Annotation;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.security.access.prepost.PostAuthorize;
+import org.springframework.security.access.prepost.PostFilter;
+import org.springframework.security.access.prepost.PreAuthorize;
+import org.springframework.security.access.prepost.PreFilter;
+
+/** Refuses method security that cannot work on an annotated method's return type. */
+public record MethodSecurityRule(BeanFactory beans) implements MethodRule {
+    /** Beans that {@code @EnableReactiveMethodSecurity} and {@code @EnableMethodSecurity} define. */
+    private static final String REACTIVE = "_reactiveMethodSecurityConfiguration";
+
+    private static final String BLOCKING = "_prePostMethodSecurityConfiguration";
+
+    /** A use of {@code returnObject} other than to wait for its value. */
+    private static final Pattern READS_RESULT = Pattern.compile(
+            "\\breturnObject\\b(?!\\s*\\??\\.\\s*(block\\w*|join|get|toCompletableFuture|toFuture)\\s*\\()");
+
+    @Override
+    public @Nullable Problem check(BlockingMethod method) {
+        if (Annotations.isBeanFactory(method.method())) {
+            return null;
+        }
+        if (beans.containsBean(REACTIVE)) {
+            boolean secured = Stream.of(PreAuthorize.class, PostAuthorize.class, PreFilter.class, PostFilter.class)
+                    .anyMatch(type -> find(method, type) != null);
+            return secured && !Publisher.class.isAssignableFrom(method.method().getReturnType())
+                    ? method.problem(
+                            "reactive method security can guard only a method that returns a Mono or a Flux.",
+                            "Return one, or use @EnableMethodSecurity in place of @EnableReactiveMethodSecurity.")
+                    : null;
+        }
+        PostAuthorize postAuthorize = find(method, PostAuthorize.class);
+        boolean readsResult = find(method, PostFilter.class) != null
+                || (postAuthorize != null
+                        && READS_RESULT.matcher(postAuthorize.value()).find());
+        return readsResult && method.isAsync() && beans.containsBean(BLOCKING)
+                ? method.problem(
+                        "under @EnableMethodSecurity, @PostAuthorize and @PostFilter would be given the "
+                                + method.method().getReturnType().getSimpleName() + " and not its value.",
+                        "Return the plain value from a handler, or return a Mono or a Flux under"
+                                + " @EnableReactiveMethodSecurity.")
+                : null;
+    }
+
+    private static <A extends Annotation> @Nullable A find(BlockingMethod method, Class<A> type) {
+        A own = AnnotatedElementUtils.findMergedAnnotation(method.method(), type);
+        return own != null ? own : AnnotatedElementUtils.findMergedAnnotation(method.beanClass(), type);
+    }
+}

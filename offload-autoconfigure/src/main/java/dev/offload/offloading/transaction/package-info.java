@@ -1,0 +1,5 @@
+/** Thread-bound transactions around annotated methods. */
+@NullMarked
+package dev.offload.offloading.transaction;
+
+import org.jspecify.annotations.NullMarked;

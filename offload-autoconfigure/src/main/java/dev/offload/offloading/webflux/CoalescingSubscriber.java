@@ -1,0 +1,226 @@
+package dev.offload.offloading.webflux;
+
+import dev.offload.offloading.scheduler.PoolTimer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferFactory;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
+
+/**
+ * Joins encoded rows that follow each other closely, so that the event loop is woken for each batch and not for each
+ * row. A row after a pause, and so the first, goes out at once; any other waits for a millisecond at most.
+ */
+final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscription {
+
+    private static final int BATCH_BYTES = 16 * 1024;
+    private static final long HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    /** Rows are requested this many at a time, and only while fewer than {@link #MAX_QUEUED_BATCHES} batches wait for demand. */
+    private static final int PREFETCH = 64;
+
+    private static final int MAX_QUEUED_BATCHES = 4;
+
+    private final Context context;
+    private final DataBufferFactory buffers;
+    private final PoolTimer timer;
+    private Subscription upstream = Operators.emptySubscription();
+
+    // Guarded by this.
+    private final Deque<DataBuffer> queued = new ArrayDeque<>();
+    private @Nullable CoreSubscriber<? super DataBuffer> actual;
+    private @Nullable DataBuffer current;
+    private long finishedAt = System.nanoTime() - HOLD_NANOS;
+    private long demand;
+    private int outstanding;
+    private boolean filledABatch;
+    private @Nullable Future<?> flushTimer;
+    private boolean draining;
+    private boolean ended;
+    private @Nullable Throwable error;
+
+    CoalescingSubscriber(CoreSubscriber<? super DataBuffer> actual, DataBufferFactory buffers, PoolTimer timer) {
+        this.actual = actual;
+        this.context = actual.currentContext();
+        this.buffers = buffers;
+        this.timer = timer;
+    }
+
+    @Override
+    public Context currentContext() {
+        return context;
+    }
+
+    @Override
+    public void onSubscribe(Subscription subscription) {
+        upstream = subscription;
+        if (actual != null) {
+            actual.onSubscribe(this);
+        }
+    }
+
+    @Override
+    public void onNext(DataBuffer row) {
+
+        boolean work;
+        synchronized (this) {
+            if (actual == null) {
+                DataBufferUtils.release(row);
+                return;
+            }
+            outstanding--;
+            add(row);
+            if (current != null && flushTimer == null) {
+                flushTimer = timer.schedule(HOLD_NANOS, this::flushOnTimeout);
+            }
+            work = hasBatchToSend() || needsRows();
+        }
+
+        if (work) {
+            drain();
+        }
+    }
+
+    private void add(DataBuffer row) {
+        int size = row.readableByteCount();
+        if (current != null && current.readableByteCount() + size <= BATCH_BYTES) {
+            append(current, row);
+            return;
+        }
+        filledABatch |= current != null;
+        boolean afterPause = current == null && System.nanoTime() - finishedAt >= HOLD_NANOS;
+        finishBatch();
+        if (afterPause || size > BATCH_BYTES / 4) {
+            current = row;
+            finishBatch();
+        } else {
+            current = buffers.allocateBuffer(filledABatch ? BATCH_BYTES : size);
+            append(current, row);
+        }
+    }
+
+    private static void append(DataBuffer batch, DataBuffer row) {
+        batch.write(row);
+        DataBufferUtils.release(row);
+    }
+
+    private void finishBatch() {
+        if (current != null) {
+            queued.add(current);
+            current = null;
+            finishedAt = System.nanoTime();
+        }
+    }
+
+    private void flushOnTimeout() {
+        synchronized (this) {
+            flushTimer = null;
+            finishBatch();
+        }
+        drain();
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+        end(failure);
+    }
+
+    @Override
+    public void onComplete() {
+        end(null);
+    }
+
+    private void end(@Nullable Throwable failure) {
+        synchronized (this) {
+            finishBatch();
+            ended = true;
+            error = failure;
+            if (flushTimer != null) {
+                flushTimer.cancel(false);
+            }
+        }
+        drain();
+    }
+
+    @Override
+    public void request(long amount) {
+        if (amount <= 0) {
+            upstream.cancel();
+            end(new IllegalArgumentException("Rule 3.9 of Reactive Streams: demand must be positive, not " + amount));
+            return;
+        }
+        synchronized (this) {
+            demand = Operators.addCap(demand, amount);
+        }
+        drain();
+    }
+
+    @Override
+    public void cancel() {
+        synchronized (this) {
+            actual = null;
+            finishBatch();
+            queued.forEach(DataBuffers::release);
+            queued.clear();
+        }
+        upstream.cancel();
+    }
+
+    private boolean hasBatchToSend() {
+        return demand > 0 && !queued.isEmpty();
+    }
+
+    private boolean needsRows() {
+        return actual != null && !ended && outstanding <= PREFETCH / 2 && queued.size() < MAX_QUEUED_BATCHES;
+    }
+
+    private void drain() {
+        send();
+        boolean more;
+        synchronized (this) {
+            more = needsRows();
+            outstanding += more ? PREFETCH : 0;
+        }
+        // Outside of send: a source may go on emitting from within this call, or block in it.
+        if (more) {
+            upstream.request(PREFETCH);
+        }
+    }
+
+    /** One thread sends at a time. It also sends the batches that other threads add meanwhile. */
+    private void send() {
+        for (boolean sending = false; ; sending = true) {
+            CoreSubscriber<? super DataBuffer> target;
+            DataBuffer batch = null;
+            synchronized (this) {
+                target = actual;
+                if (target == null || (draining && !sending)) {
+                    return;
+                }
+                draining = hasBatchToSend();
+                if (draining) {
+                    demand--;
+                    batch = queued.remove();
+                } else if (ended && queued.isEmpty()) {
+                    actual = null;
+                } else {
+                    return;
+                }
+            }
+            if (batch != null) {
+                target.onNext(batch);
+            } else if (error != null) {
+                target.onError(error);
+            } else {
+                target.onComplete();
+            }
+        }
+    }
+}

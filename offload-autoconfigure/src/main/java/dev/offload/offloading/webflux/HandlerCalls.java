@@ -1,0 +1,71 @@
+package dev.offload.offloading.webflux;
+
+import dev.offload.offloading.call.Call;
+import dev.offload.offloading.method.BlockingMethod;
+import dev.offload.offloading.web.RetryAfter;
+import java.util.function.Function;
+import org.reactivestreams.Publisher;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/** Starts the call that handles a request, for controllers and routes alike. */
+public final class HandlerCalls {
+    private final ServerSupport server;
+
+    public HandlerCalls(ServerSupport server) {
+        this.server = server;
+    }
+
+    /** If the call is rejected before it starts, an error response gets {@code Retry-After}. */
+    <T> Mono<T> admit(
+            BlockingMethod method,
+            ContextView context,
+            ServerWebExchange exchange,
+            Function<Call, Publisher<T>> handler) {
+        ServerHttpResponse response = exchange.getResponse();
+        RetryAfter retryAfter = new RetryAfter();
+        return method.offloader()
+                .<T>request(method.operation(), context, server.submitter(response), retryAfter.observe(handler))
+                .doOnError(retryAfter::appliesTo, rejection -> response.beforeCommit(() -> addRetryAfter(response)));
+    }
+
+    /** At the commit the status is known. The application may have answered with something other than an error. */
+    private static Mono<Void> addRetryAfter(ServerHttpResponse response) {
+        return Mono.fromRunnable(() -> {
+            HttpStatusCode status = response.getStatusCode();
+            if (status != null && status.isError() && response.getHeaders().getFirst(RetryAfter.HEADER) == null) {
+                response.getHeaders().set(RetryAfter.HEADER, RetryAfter.SECONDS);
+            }
+        });
+    }
+
+    /** Runs a functional handler as a call. {@link RouteAdapter} then writes its response as part of the same call. */
+    <T> Mono<T> route(BlockingMethod method, Function<Call, Publisher<T>> handler) {
+        return Mono.deferContextual(context -> {
+            CurrentRequest request = CurrentRequest.of(context);
+            ServerWebExchange exchange = request == null ? null : request.exchange();
+            if (request == null || exchange == null) {
+                return method.offloader().mono(method.operation(), handler);
+            }
+            Call enclosing = request.routeCall;
+            if (enclosing != null && enclosing.isOn(method.offloader()) && enclosing == Call.of(context)) {
+                return enclosing.continueMono(() -> handler.apply(enclosing));
+            }
+            Function<Call, Publisher<T>> recorded = call -> {
+                request.routeCall = call;
+                return handler.apply(call);
+            };
+            return enclosing == null
+                    ? admit(method, context, exchange, recorded)
+                    : method.offloader().mono(method.operation(), recorded);
+        });
+    }
+
+    /** The exchange as the code of a call sees it. */
+    ServerWebExchange exchangeFor(Call call, ServerWebExchange exchange) {
+        return new OffloadedExchange(exchange, call, server);
+    }
+}

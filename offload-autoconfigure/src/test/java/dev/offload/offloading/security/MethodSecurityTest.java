@@ -1,0 +1,216 @@
+package dev.offload.offloading.security;
+
+import static dev.offload.support.Where.now;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.offload.Blocking;
+import dev.offload.support.App;
+import dev.offload.support.App.Feature;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.HttpHeaders;
+import org.springframework.security.access.prepost.PostAuthorize;
+import org.springframework.security.access.prepost.PreAuthorize;
+import org.springframework.security.authentication.ReactiveAuthenticationManager;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
+import org.springframework.security.config.annotation.method.configuration.EnableReactiveMethodSecurity;
+import org.springframework.security.config.web.server.ServerHttpSecurity;
+import org.springframework.security.core.authority.AuthorityUtils;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.web.server.SecurityWebFilterChain;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+class MethodSecurityTest {
+
+    private static final AtomicInteger RUNS = new AtomicInteger();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"limited", "auto"})
+    void reactiveMethodSecurityGuardsPublishers(String propagation) {
+        try (App app = start(propagation, ReactiveStyle.class, Publishers.class, Vault.class)) {
+            List.of("/mono", "/flux", "/service").forEach(path -> assertGuarded(app, path));
+
+            RUNS.set(0);
+            assertThat(app.get("/retries", as("admin")).body()).isEqualTo("admin on offload-default");
+            assertThat(app.bean(Vault.class).checks())
+                    .as("one check for each attempt")
+                    .isEqualTo(3);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"limited", "auto"})
+    void servletStyleMethodSecurityGuardsPlainHandlersToo(String propagation) {
+        try (App app = start(propagation, ServletStyle.class, Plain.class, Publishers.class, Vault.class)) {
+            List.of("/plain", "/future", "/mono", "/service").forEach(path -> assertGuarded(app, path));
+        }
+    }
+
+    @Test
+    void reactiveMethodSecurityOnAnythingElseStopsStartUp() {
+        assertThatThrownBy(() -> start("limited", ReactiveStyle.class, Plain.class))
+                .hasMessageContainingAll(
+                        "Plain#plain: reactive method security",
+                        "Plain#future: reactive method security",
+                        "@EnableMethodSecurity");
+    }
+
+    @Test
+    void checkOfAnAsynchronousResultWorksInReactiveStyleAndStopsStartUpOtherwise() {
+        try (App app = start("auto", ReactiveStyle.class, Documents.class)) {
+            assertThat(app.get("/document", as("admin")).body()).isEqualTo("admin");
+            assertThat(app.get("/document", as("guest")).statusCode()).isEqualTo(403);
+        }
+        assertThatThrownBy(() -> start("auto", ServletStyle.class, Documents.class))
+                .hasMessageContainingAll("Documents#owner: under @EnableMethodSecurity", "the Mono and not its value");
+    }
+
+    @RestController
+    static class Documents {
+        @Blocking
+        @PostAuthorize("returnObject == authentication.name")
+        @GetMapping("/document")
+        Mono<String> owner() {
+            return Mono.just("admin");
+        }
+    }
+
+    private static App start(String propagation, Class<?>... components) {
+        return App.webFlux(components)
+                .with(Feature.SECURITY)
+                .properties(
+                        "spring.reactor.context-propagation=" + propagation,
+                        "offload.schedulers.default.max-concurrency=1")
+                .start();
+    }
+
+    private static void assertGuarded(App app, String path) {
+        RUNS.set(0);
+        for (int round = 0; round < 3; round++) {
+            var admin = app.getAsync(path, as("admin"));
+            var guest = app.getAsync(path, as("guest"));
+            var anonymous = app.getAsync(path);
+
+            assertThat(admin.join().body()).as(path).isEqualTo("admin on offload-default");
+            assertThat(guest.join().statusCode()).as(path).isEqualTo(403);
+            assertThat(anonymous.join().statusCode()).as(path).isEqualTo(401);
+        }
+        assertThat(RUNS).hasValue(3);
+    }
+
+    private static String[] as(String user) {
+        return new String[] {
+            "Authorization", "Basic " + HttpHeaders.encodeBasicAuth(user, "secret", StandardCharsets.UTF_8)
+        };
+    }
+
+    private static String run() {
+        RUNS.incrementAndGet();
+        return SecurityContextHolder.getContext().getAuthentication().getName() + " on " + now().split("/", -1)[0];
+    }
+
+    abstract static class Users {
+        @Bean
+        SecurityWebFilterChain security(ServerHttpSecurity http) {
+            ReactiveAuthenticationManager anyone = login -> Mono.just(UsernamePasswordAuthenticationToken.authenticated(
+                    login.getName(), "", AuthorityUtils.createAuthorityList(login.getName())));
+            return http.authenticationManager(anyone)
+                    .httpBasic(Customizer.withDefaults())
+                    .authorizeExchange(all -> all.anyExchange().permitAll())
+                    .build();
+        }
+    }
+
+    @EnableReactiveMethodSecurity
+    static class ReactiveStyle extends Users {}
+
+    @EnableMethodSecurity
+    static class ServletStyle extends Users {}
+
+    @Blocking
+    @RestController
+    @PreAuthorize("hasAuthority('admin')")
+    static class Plain {
+        @GetMapping("/plain")
+        String plain() {
+            return run();
+        }
+
+        @GetMapping("/future")
+        CompletableFuture<String> future() {
+            return CompletableFuture.completedFuture(run());
+        }
+    }
+
+    @RestController
+    static class Publishers {
+        private final Vault vault;
+
+        Publishers(Vault vault) {
+            this.vault = vault;
+        }
+
+        @Blocking
+        @PreAuthorize("hasAuthority('admin')")
+        @GetMapping("/mono")
+        Mono<String> mono() {
+            return Mono.just(run());
+        }
+
+        @Blocking
+        @PreAuthorize("hasAuthority('admin')")
+        @GetMapping("/flux")
+        Flux<String> flux() {
+            return Flux.just(run());
+        }
+
+        @GetMapping("/service")
+        Mono<String> service() {
+            return vault.open();
+        }
+
+        @GetMapping("/retries")
+        Mono<String> retries() {
+            return vault.sticks().retry(2);
+        }
+    }
+
+    static class Vault {
+        private final AtomicInteger checks = new AtomicInteger();
+
+        public int checks() {
+            return checks.get();
+        }
+
+        /** Decides on another thread. */
+        public Mono<Boolean> allows() {
+            return Mono.fromCallable(() -> checks.incrementAndGet() > 0).delayElement(Duration.ofMillis(1));
+        }
+
+        @Blocking
+        @PreAuthorize("hasAuthority('admin')")
+        Mono<String> open() {
+            return Mono.just(run());
+        }
+
+        @Blocking
+        @PreAuthorize("this.allows()")
+        Mono<String> sticks() {
+            String result = run();
+            return RUNS.get() < 3 ? Mono.error(new ArithmeticException()) : Mono.just(result);
+        }
+    }
+}
