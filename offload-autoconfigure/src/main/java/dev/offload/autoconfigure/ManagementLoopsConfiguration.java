@@ -10,12 +10,12 @@ import org.springframework.context.annotation.Bean;
 
 /** A separate management port has a context of its own, which inherits no post-processor. */
 @ManagementContextConfiguration(value = ManagementContextType.CHILD, proxyBeanMethods = false)
-@ConditionalOnClass(name = ServerLoops.HTTP_SERVER)
+@ConditionalOnClass(name = ServerLoopsPostProcessor.HTTP_SERVER)
 @ConditionalOnBean(Watchdog.class)
 final class ManagementLoopsConfiguration {
 
     @Bean
-    static ServerLoops offloadManagementLoops(ObjectProvider<Watchdog> watchdog) {
-        return new ServerLoops(watchdog);
+    static ServerLoopsPostProcessor offloadManagementLoops(ObjectProvider<Watchdog> watchdog) {
+        return new ServerLoopsPostProcessor(watchdog);
     }
 }

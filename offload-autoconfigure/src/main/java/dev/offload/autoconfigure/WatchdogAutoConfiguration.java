@@ -9,7 +9,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 
-/** The watchdog, its meters, and the places where it learns of loops. The bean exists even when it is turned off. */
+/** The watchdog, its meters, and the post-processors that find its loops. The bean exists even when it is off. */
 @AutoConfiguration
 @EnableConfigurationProperties(OffloadProperties.class)
 public final class WatchdogAutoConfiguration {
@@ -21,31 +21,26 @@ public final class WatchdogAutoConfiguration {
     }
 
     @Bean
-    WatchdogLifecycle offloadWatchdogLifecycle(Watchdog watchdog) {
-        return new WatchdogLifecycle(watchdog);
-    }
-
-    @Bean
     WatchdogMeters offloadWatchdogMeters(Watchdog watchdog) {
         return new WatchdogMeters(watchdog);
     }
 
     @Bean
-    @ConditionalOnClass(name = ServerLoops.HTTP_SERVER)
-    static ServerLoops offloadServerLoops(ObjectProvider<Watchdog> watchdog) {
-        return new ServerLoops(watchdog);
+    @ConditionalOnClass(name = ServerLoopsPostProcessor.HTTP_SERVER)
+    static ServerLoopsPostProcessor offloadServerLoops(ObjectProvider<Watchdog> watchdog) {
+        return new ServerLoopsPostProcessor(watchdog);
     }
 
     @Bean
     @ConditionalOnClass(
             name = {"org.springframework.web.reactive.function.client.WebClient", "reactor.netty.Connection"})
-    static WebClientLoops offloadWebClientLoops(ObjectProvider<Watchdog> watchdog) {
-        return new WebClientLoops(watchdog);
+    static WebClientLoopsPostProcessor offloadWebClientLoops(ObjectProvider<Watchdog> watchdog) {
+        return new WebClientLoopsPostProcessor(watchdog);
     }
 
     @Bean
     @ConditionalOnClass(name = "io.netty.channel.EventLoopGroup")
-    static LoopGroupBeans offloadLoopGroupBeans(ObjectProvider<Watchdog> watchdog) {
-        return new LoopGroupBeans(watchdog);
+    static EventLoopGroupPostProcessor offloadLoopGroupBeans(ObjectProvider<Watchdog> watchdog) {
+        return new EventLoopGroupPostProcessor(watchdog);
     }
 }

@@ -1,28 +1,48 @@
 package dev.offload.metrics;
 
-import dev.offload.detection.blockhound.BlockingCallDetector;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summingLong;
+
+import dev.offload.detection.findings.Finding;
+import dev.offload.detection.findings.Findings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Counts BlockHound's findings. The detector's limit on distinct findings bounds the tags. */
+/** Counts BlockHound's findings. The limit on distinct findings bounds the tags. */
 public final class BlockHoundMeters implements MeterBinder {
 
-    private final BlockingCallDetector detector;
+    private final Findings findings;
     private final Set<MeterRegistry> bound = ConcurrentHashMap.newKeySet();
 
-    public BlockHoundMeters(BlockingCallDetector detector) {
-        this.detector = detector;
+    private record Series(String call, String culprit) {}
+
+    public BlockHoundMeters(Findings findings) {
+        this.findings = findings;
     }
 
     @Override
     public void bindTo(MeterRegistry registry) {
         if (bound.add(registry)) {
-            detector.subscribe((call, culprit, times) -> OffloadMeter.BLOCKHOUND_FINDINGS
-                    .counter(call, culprit)
-                    .register(registry)
-                    .increment((double) times));
+            Map<Series, Long> recorded = new ConcurrentHashMap<>();
+            findings.addListener(snapshot -> totals(snapshot).forEach((series, total) -> {
+                long added = total - Objects.requireNonNullElse(recorded.put(series, total), 0L);
+                OffloadMeter.BLOCKHOUND_FINDINGS
+                        .counter(series.call(), series.culprit())
+                        .register(registry)
+                        .increment((double) added);
+            }));
         }
+    }
+
+    /** Findings at different lines of one method have the same tags. */
+    private static Map<Series, Long> totals(List<Finding> findings) {
+        return findings.stream()
+                .collect(groupingBy(
+                        finding -> new Series(finding.call(), finding.culprit()), summingLong(Finding::count)));
     }
 }

@@ -1,7 +1,7 @@
 package dev.offload.metrics;
 
+import dev.offload.detection.blockhound.BlockHoundReport;
 import dev.offload.detection.blockhound.BlockingCallDetector;
-import dev.offload.detection.blockhound.Report;
 import dev.offload.detection.findings.Culprit;
 import dev.offload.detection.findings.Culprits;
 import dev.offload.detection.watchdog.Watchdog;
@@ -85,7 +85,10 @@ public class OffloadEndpoint {
     }
 
     public record Overview(
-            List<SchedulerView> schedulers, List<MethodView> methods, WatchdogReport watchdog, Report blockhound)
+            List<SchedulerView> schedulers,
+            List<MethodView> methods,
+            WatchdogReport watchdog,
+            BlockHoundReport blockhound)
             implements OperationResponseBody {}
 
     public record SchedulerView(

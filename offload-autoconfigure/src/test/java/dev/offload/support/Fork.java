@@ -1,5 +1,6 @@
 package dev.offload.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.File;
@@ -120,6 +121,14 @@ public final class Fork implements AutoCloseable {
         public Builder without(String prefix) {
             classPath.remove(jar(prefix));
             return this;
+        }
+
+        /** Runs the main class to its end, and returns the output. Fails unless the exit code is 0. */
+        public String run(String... arguments) {
+            try (Fork fork = start(arguments)) {
+                assertThat(fork.awaitExit()).as(fork::output).isZero();
+                return fork.output();
+            }
         }
 
         public Fork start(String... arguments) {

@@ -1,8 +1,13 @@
 package dev.offload.detection.blockhound;
 
-import dev.offload.detection.blockhound.Dispatcher.Receiver;
+import dev.offload.detection.blockhound.BlockingCallDispatcher.Receiver;
+import dev.offload.detection.findings.Allowances;
+import dev.offload.detection.findings.AsyncLog;
 import dev.offload.detection.findings.Culprits;
+import dev.offload.detection.findings.Findings;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,15 +19,14 @@ public final class BlockingCallDetector implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(BlockingCallDetector.class);
     private static final String NOT_ACTIVE = "BlockHound is not active. ";
 
-    private final Settings settings;
-    private final ApplicationContext context;
+    private final BlockHoundSettings settings;
+    private final AsyncLog findingsLog = new AsyncLog(log, "offload-blockhound");
     private final Findings findings;
-    private final Reporter reporter;
 
     private volatile @Nullable Active active;
     private volatile String reason = "The application context is closed.";
 
-    private record Active(Installation installation, Receiver receiver) {}
+    private record Active(Installation installation, Receiver receiver, Optional<String> integrationsNote) {}
 
     /**
      * Starts detection if the settings and the context's profiles call for it.
@@ -30,16 +34,13 @@ public final class BlockingCallDetector implements AutoCloseable {
      * @throws IllegalArgumentException if an allowance is invalid
      * @throws IllegalStateException if the settings require detection and it does not work
      */
-    public BlockingCallDetector(Settings settings, ApplicationContext context, Culprits culprits) {
+    public BlockingCallDetector(BlockHoundSettings settings, ApplicationContext context, Culprits culprits) {
         this.settings = settings;
-        this.context = context;
-        findings = new Findings(culprits);
-        reporter = new Reporter(findings);
-        List<AllowEntry> allow =
-                settings.allow().stream().map(AllowEntry::parse).toList();
+        findings = new Findings(culprits, findingsLog);
+        Allowances allowances = Allowances.parse(settings.allow(), culprits);
         String off = settings.whyOff(context.getEnvironment());
         if (off == null) {
-            start(allow, culprits);
+            start(new Receiver(allowances.resolve(context.getClassLoader()), findings, settings.fail()), context);
         } else if (settings.fail() && settings.enabled() == null) {
             reason = off;
             log.warn("offload.blockhound.mode is fail, but {}{}", NOT_ACTIVE, off);
@@ -49,17 +50,12 @@ public final class BlockingCallDetector implements AutoCloseable {
         }
     }
 
-    private void start(List<AllowEntry> allow, Culprits culprits) {
-        List<AllowEntry> resolved = allow.stream()
-                .map(entry -> entry.resolve(context.getClassLoader()))
-                .toList();
+    private void start(Receiver receiver, ApplicationContext context) {
         try {
             Prerequisites.check();
             Installation installation = Installation.get(context);
-            Receiver receiver = new Receiver(new Allowances(resolved, culprits), findings, settings.fail());
-            reporter.start();
             installation.dispatcher.add(receiver);
-            active = new Active(installation, receiver);
+            active = new Active(installation, receiver, installation.compareIntegrations(context));
         } catch (UnavailableException e) {
             reason = e.reason();
             if (settings.required()) {
@@ -68,28 +64,28 @@ public final class BlockingCallDetector implements AutoCloseable {
             log.warn("{}{}", NOT_ACTIVE, reason);
             return;
         }
-        Report report = report();
+        BlockHoundReport report = report();
         log.info("BlockHound is active in {} mode, and has passed its self-test.", report.mode());
         report.notes().forEach(log::warn);
     }
 
-    public Report report() {
-        Active now = active;
-        if (now == null) {
-            return new Report(false, reason, mode(settings.fail()), List.of(), findings.snapshot());
+    public Findings findings() {
+        return findings;
+    }
+
+    public BlockHoundReport report() {
+        Active current = active;
+        if (current == null) {
+            return new BlockHoundReport(false, reason, mode(settings.fail()), List.of(), findings.snapshot());
         }
-        Installation installation = now.installation();
-        return new Report(
-                true, null, mode(installation.dispatcher.anyFails()), installation.notes(context), findings.snapshot());
+        Installation installation = current.installation();
+        List<String> notes = Stream.concat(installation.notes(), current.integrationsNote().stream())
+                .toList();
+        return new BlockHoundReport(true, null, mode(installation.dispatcher.anyFails()), notes, findings.snapshot());
     }
 
     private static String mode(boolean fail) {
         return fail ? "fail" : "report";
-    }
-
-    /** The listener also hears of the calls that were found before it came. */
-    public void subscribe(FindingListener listener) {
-        reporter.subscribe(listener);
     }
 
     /** BlockHound stays installed, but no longer knows this context. */
@@ -99,7 +95,7 @@ public final class BlockingCallDetector implements AutoCloseable {
         active = null;
         if (last != null) {
             last.installation().dispatcher.remove(last.receiver());
-            reporter.close();
         }
+        findingsLog.close();
     }
 }

@@ -1,133 +1,148 @@
 package dev.offload.detection.blockhound;
 
-import java.util.ArrayList;
+import dev.offload.detection.watchdog.Watchdog;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
+import reactor.blockhound.BlockHound;
 import reactor.blockhound.BlockingMethod;
-import reactor.blockhound.BlockingOperationError;
 import reactor.blockhound.integration.BlockHoundIntegration;
 
-/** The JVM's one BlockHound installation: ours, or that of other code which came first. */
+/** Offload's installation of BlockHound. A JVM can have only one, so all contexts share it, and it outlives them. */
 final class Installation {
 
     private static final Logger log = LoggerFactory.getLogger(Installation.class);
 
-    private static final String FOREIGN = "Other code installed BlockHound first. Its choice of threads and its"
-            + " allowances apply, and its callback still gets every call, whatever offload.blockhound.mode and"
-            + " offload.blockhound.allow say.";
+    private static final String INSTALLED_FIRST = "Other code installed BlockHound first, and that installation stays"
+            + " as it is: Offload gets no findings from it, and offload.blockhound.mode and offload.blockhound.allow"
+            + " have no effect. Remove its install() call, test listener or -javaagent and declare its settings as a"
+            + " BlockHoundIntegration bean, or set offload.blockhound.enabled=false.";
 
     private static final String INSTALLED_AGAIN = "The application called BlockHound's install() after Offload had"
-            + " installed it. From now on blocking calls throw, unless an integration has set a callback. The callback"
-            + " and the allowances given to that install() are lost. Declare them as a BlockHoundIntegration bean,"
-            + " install before the first context starts, or set offload.blockhound.enabled=false.";
+            + " installed it. From now on blocking calls throw. The callback and the allowances given to that install()"
+            + " are lost. Declare the allowances as a BlockHoundIntegration bean, or set"
+            + " offload.blockhound.enabled=false.";
+
+    private static final String SELF_TEST_FAILED = "The self-test's sleep on a non-blocking thread did not reach"
+            + " Offload. Look for a BlockHoundIntegration that sets its own callback, allows Thread#sleep or replaces"
+            + " the predicate for non-blocking threads. Change it, or set offload.blockhound.enabled=false.";
 
     private static @Nullable Installation instance;
     private static @Nullable String failure;
 
-    final Dispatcher dispatcher = new Dispatcher();
+    final BlockingCallDispatcher dispatcher = new BlockingCallDispatcher();
 
-    private final boolean foreign = AgentRuntime.isInstalled();
-    private final AppliedBeans appliedBeans;
+    private final List<String> notes = new CopyOnWriteArrayList<>();
+    private final Set<String> integrationBeans;
+    private final WeakReference<ClassLoader> integrationLoader;
     private volatile boolean installedAgain;
 
-    private Installation(Set<String> beans, ApplicationContext context) {
-        appliedBeans = new AppliedBeans(foreign ? Set.of() : beans, context);
+    private Installation(Set<String> integrationBeans, ApplicationContext context) {
+        this.integrationBeans = new TreeSet<>(integrationBeans);
+        integrationLoader = new WeakReference<>(context.getClassLoader());
     }
 
-    /** Installs on first use, with that context's integration beans. Each use proves that detection works. */
+    /** Installs on first use, with that context's integration beans. */
     static synchronized Installation get(ApplicationContext context) throws UnavailableException {
-        // After a failure, BlockHound's install() returns normally and does nothing.
+        if (instance != null) {
+            return instance;
+        }
+        // A failure is final, as BlockHound ignores every install() after the first.
         if (failure != null) {
             throw new UnavailableException(failure);
         }
-        if (instance == null) {
-            Map<String, BlockHoundIntegration> integrations = context.getBeansOfType(BlockHoundIntegration.class);
-            try {
-                instance = new Installation(integrations.keySet(), context).connect(integrations);
-            } catch (UnavailableException e) {
-                failure = e.reason();
-                throw e;
-            }
+        if (isInstalled()) {
+            throw new UnavailableException(INSTALLED_FIRST);
         }
-        if (!SelfTest.passes()) {
-            throw new UnavailableException("The self-test's sleep on a non-blocking thread went undetected. "
-                    + (instance.foreign
-                            ? "Other code installed BlockHound first, and either failed or left out Reactor's"
-                                    + " integration. Remove that installation, or have it call loadIntegrations()."
-                            : "Look for a BlockHoundIntegration that allows Thread#sleep or replaces the predicate"
-                                    + " for non-blocking threads."));
+        Map<String, BlockHoundIntegration> integrations = context.getBeansOfType(BlockHoundIntegration.class);
+        Installation installation = new Installation(integrations.keySet(), context);
+        try {
+            installation.install(integrations.values().toArray(BlockHoundIntegration[]::new), context);
+        } catch (UnavailableException e) {
+            failure = e.reason();
+            throw e;
         }
-        return instance;
+        instance = installation;
+        return installation;
     }
 
-    private Installation connect(Map<String, BlockHoundIntegration> integrations) throws UnavailableException {
+    /** BlockHound has no API for this. An installation puts the class on the boot class path. */
+    private static boolean isInstalled() {
         try {
-            if (foreign) {
-                listen(thread -> true);
-            } else {
-                Agent.install(this::throwIfInstalledAgain, integrations.values());
-                // The choice of threads moves into our callback, as a second install() may come from any thread.
-                listen(AgentRuntime.WATCHED.get());
-                AgentRuntime.WATCHED.set(thread -> true);
-            }
-            return this;
-        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            Class.forName("reactor.blockhound.BlockHoundRuntime", false, null);
+            return true;
+        } catch (ClassNotFoundException e) {
+            return false;
+        }
+    }
+
+    private void install(BlockHoundIntegration[] integrations, ApplicationContext context) throws UnavailableException {
+        InstallationSideEffects sideEffects = new InstallationSideEffects(context);
+        try {
+            // The callback comes first, so that an integration's own is not silently dropped. The self-test notices.
+            BlockHound.Builder builder = BlockHound.builder()
+                    .blockingMethodCallback(this::onBlockingCall)
+                    .loadIntegrations(integrations);
+            // A loop that an earlier context's heartbeat woke during the installation would never be watched.
+            Watchdog.withoutHeartbeats(builder::install);
+        } catch (RuntimeException | LinkageError e) {
             throw new UnavailableException(
-                    "Its installation failed (" + NestedExceptionUtils.getMostSpecificCause(e)
-                            + "). Remove the cause and restart the JVM.",
+                    "Its installation failed (" + NestedExceptionUtils.getMostSpecificCause(e) + "). If its agent could"
+                            + " not attach, run on a JDK with -XX:+EnableDynamicAgentLoading and without"
+                            + " -XX:+DisableAttachMechanism. Remove the cause and restart the JVM.",
                     e);
         }
+        if (!SelfTest.passes()) {
+            throw new UnavailableException(SELF_TEST_FAILED);
+        }
+        notes.addAll(sideEffects.describe());
+        OffloadBlockHoundIntegration.onApply = this::onSecondInstall;
     }
 
-    private void listen(Predicate<Thread> watched) throws ReflectiveOperationException {
-        Consumer<Object[]> theirs = AgentRuntime.CALLBACK.get();
-        AgentRuntime.CALLBACK.set(call -> {
-            Thread thread = Thread.currentThread();
-            if (Agent.isInstall(call)) {
-                noteSecondInstall();
-            } else if (watched.test(thread)) {
-                if (thread instanceof SelfTest test) {
-                    test.receive(call);
-                } else {
-                    dispatcher.dispatch(call, theirs);
-                }
-            }
-        });
+    private void onBlockingCall(BlockingMethod method) {
+        if (Thread.currentThread() instanceof SelfTest test) {
+            test.dispatcher.dispatch(method, false);
+        } else {
+            dispatcher.dispatch(method, installedAgain);
+        }
     }
 
-    private void noteSecondInstall() {
+    /** Whoever calls install() expects blocking calls to throw, and their tests would otherwise pass unchecked. */
+    private synchronized void onSecondInstall() {
         if (!installedAgain) {
             installedAgain = true;
+            notes.add(INSTALLED_AGAIN);
             log.warn(INSTALLED_AGAIN);
         }
     }
 
-    private void throwIfInstalledAgain(BlockingMethod method) {
-        if (installedAgain) {
-            throw new BlockingOperationError(method);
-        }
+    /** The installation's side effects, and whether other code has tried to install again. */
+    Stream<String> notes() {
+        return notes.stream();
     }
 
-    /** Where this installation differs from what {@code context} asks for. */
-    List<String> notes(ApplicationContext context) {
-        List<String> notes = new ArrayList<>();
-        if (foreign) {
-            notes.add(FOREIGN);
+    /** Says so if the integration beans of {@code context} are not those that were applied. */
+    Optional<String> compareIntegrations(ApplicationContext context) {
+        Set<String> wanted = new TreeSet<>(List.of(context.getBeanNamesForType(BlockHoundIntegration.class)));
+        String once = "BlockHound installs once for each JVM, and did so with the BlockHoundIntegration beans "
+                + integrationBeans;
+        if (!wanted.equals(integrationBeans)) {
+            return Optional.of(once + ". This context has " + wanted + ", and the difference has no effect. Start it"
+                    + " in a JVM of its own, or use offload.blockhound.allow.");
         }
-        if (installedAgain) {
-            notes.add(INSTALLED_AGAIN);
+        if (!wanted.isEmpty() && integrationLoader.get() != context.getClassLoader()) {
+            return Optional.of(once + ". If you have changed one since then, restart the JVM.");
         }
-        appliedBeans
-                .note(Set.of(context.getBeanNamesForType(BlockHoundIntegration.class)), context)
-                .ifPresent(notes::add);
-        return notes;
+        return Optional.empty();
     }
 }

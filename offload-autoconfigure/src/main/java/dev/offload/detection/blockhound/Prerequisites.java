@@ -3,7 +3,7 @@ package dev.offload.detection.blockhound;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 
-/** What can be known without loading BlockHound. A failed installation cannot be repeated, so this comes first. */
+/** Checks for BlockHound's jar and JVM flag without loading it, as a failed installation cannot be repeated. */
 final class Prerequisites {
 
     private static final String FLAG = "AllowRedefinitionToAddDeleteMethods";

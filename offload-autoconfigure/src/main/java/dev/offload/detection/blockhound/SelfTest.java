@@ -1,48 +1,52 @@
 package dev.offload.detection.blockhound;
 
-import dev.offload.detection.blockhound.Dispatcher.Receiver;
+import dev.offload.detection.blockhound.BlockingCallDispatcher.Receiver;
+import dev.offload.detection.findings.Allowances;
+import dev.offload.detection.findings.AsyncLog;
 import dev.offload.detection.findings.Culprits;
+import dev.offload.detection.findings.Findings;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import reactor.blockhound.BlockingOperationError;
+import org.slf4j.helpers.NOPLogger;
 import reactor.core.scheduler.NonBlocking;
 
 /**
- * A thread of the kind that Reactor's loops are, which sleeps once and expects to fail for it. Its call takes the path
- * of a real finding, to a receiver of its own. That also loads the path's classes, which must not happen later in the
- * middle of an intercepted read from the same jar.
+ * A non-blocking thread that sleeps once, to prove that calls reach Offload's callback. The call takes the whole path
+ * of a finding in fail mode, with a dispatcher of its own. That loads the path's classes, which must not happen later,
+ * in the middle of an intercepted read from the same jar.
  */
 final class SelfTest extends Thread implements NonBlocking {
 
-    private final Dispatcher dispatcher = new Dispatcher();
-    private final CompletableFuture<Boolean> detected = new CompletableFuture<>();
+    private static final String NAME = "offload-blockhound-self-test";
+
+    final BlockingCallDispatcher dispatcher = new BlockingCallDispatcher();
+
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
     private SelfTest() {
-        super("offload-blockhound-self-test");
-        Culprits culprits = new Culprits(List.of());
-        dispatcher.add(new Receiver(new Allowances(List.of(), culprits), new Findings(culprits), true));
+        super(NAME);
     }
 
     static boolean passes() {
-        SelfTest test = new SelfTest();
-        test.start();
-        return test.detected.join();
-    }
-
-    void receive(Object[] call) {
-        dispatcher.dispatch(call, theirs -> {});
+        try (AsyncLog log = new AsyncLog(NOPLogger.NOP_LOGGER, NAME)) {
+            Culprits culprits = new Culprits(List.of());
+            Findings findings = new Findings(culprits, log);
+            SelfTest test = new SelfTest();
+            test.dispatcher.add(new Receiver(Allowances.parse(List.of(), culprits), findings, true));
+            test.start();
+            test.ended.join();
+            return !findings.snapshot().isEmpty();
+        }
     }
 
     @Override
     public void run() {
         try {
             Thread.sleep(1);
-        } catch (IllegalStateException e) {
-            detected.complete(e.getCause() instanceof BlockingOperationError);
-        } catch (InterruptedException e) {
-            interrupt();
+        } catch (Throwable expected) {
+            // Thrown by the dispatcher, or by a callback that has replaced it. The findings show which.
         } finally {
-            detected.complete(false);
+            ended.complete(null);
         }
     }
 }

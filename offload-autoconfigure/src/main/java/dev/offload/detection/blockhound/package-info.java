@@ -1,6 +1,6 @@
 /**
- * Installs BlockHound and keeps its findings. Internal. The detector reaches BlockHound's types only through
- * {@code Installation}, so it works without the jar.
+ * Installs BlockHound through its builder, and turns its callbacks into findings. Internal. The detector reaches
+ * BlockHound's types only after {@code Prerequisites} has passed, so it works without the jar.
  */
 @NullMarked
 package dev.offload.detection.blockhound;

@@ -3,6 +3,7 @@ package dev.offload.detection.findings;
 import dev.offload.util.MethodNames;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,10 @@ public final class Culprit {
         return frame != null;
     }
 
+    Optional<StackTraceElement> frame() {
+        return Optional.ofNullable(frame);
+    }
+
     /** {@code OrderController#place}. */
     public String name() {
         return frame == null ? UNKNOWN : MethodNames.of(frame.getClassName(), frame.getMethodName());
@@ -42,7 +47,7 @@ public final class Culprit {
         return frame.getFileName() + (frame.getLineNumber() > 0 ? ":" + frame.getLineNumber() : "");
     }
 
-    /** Whether the culprit is the code that runs, and not only something that set a chain of operators going. */
+    /** Whether no operator is between the culprit and the top of the stack. If one is, it only signalled a chain. */
     public boolean isDirect() {
         return frame != null && frames.indexOf(frame) < innermostOperator();
     }
@@ -94,7 +99,7 @@ public final class Culprit {
         return isKnown() ? name() + " (" + location() + ")" : "library code";
     }
 
-    /** BlockHound leaves its callback above the call, or the native method that it renamed in order to wrap it. */
+    /** Skips the frames that BlockHound adds above the call: its callback, or the native method that it wraps. */
     private int blockingCall() {
         int start = 0;
         for (int i = 0; i < frames.size(); i++) {

@@ -17,16 +17,19 @@ public final class Culprits {
                 applicationPackages.stream().map(name -> name + ".").toList();
     }
 
-    /** {@code stack} is innermost first, as the JVM gives it, and must not change afterwards. */
+    /** {@code stack} is innermost first, as the JVM gives it. */
     public Culprit find(StackTraceElement[] stack) {
-        List<StackTraceElement> frames = List.of(stack);
+        return find(List.of(stack));
+    }
+
+    Culprit find(List<StackTraceElement> frames) {
         if (frames.stream().anyMatch(this::inApplicationPackage)) {
             return new Culprit(frames, this::inApplicationPackage);
         }
         return new Culprit(frames, guessApplication(frames));
     }
 
-    /** The longer prefix decides, as an application may live under a library's name or above it. */
+    /** The longer prefix decides, as the application's package may be inside a library's, or contain it. */
     private boolean inApplicationPackage(StackTraceElement frame) {
         String type = frame.getClassName();
         for (String prefix : applicationPrefixes) {

@@ -3,8 +3,8 @@ package dev.offload.detection.findings;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Classes that are known not to be the application's. Drivers that are not listed are told by their place. */
-final class Libraries {
+/** Classes that are known not to be the application's. An unlisted driver is told by its position on the stack. */
+public final class Libraries {
 
     private static final List<String> PREFIXES =
             Stream.of("""
@@ -25,6 +25,11 @@ final class Libraries {
 
     private Libraries() {}
 
+    /** Whether the name of the frame's class starts with one of {@code prefixes}. */
+    public static boolean isIn(StackTraceElement frame, List<String> prefixes) {
+        return prefixes.stream().anyMatch(frame.getClassName()::startsWith);
+    }
+
     /** The length of the library's package prefix that {@code type} has, or 0. */
     static int prefixLength(String type) {
         for (String prefix : PREFIXES) {
@@ -35,12 +40,12 @@ final class Libraries {
         return 0;
     }
 
-    /** The machinery that calls one piece of work after another. */
+    /** Reactor's operators and Netty's pipeline, which call the application's code. */
     static boolean isOperator(String type) {
         return type.startsWith("reactor.core.") || type.startsWith("io.netty.channel.");
     }
 
-    /** Proxies and the like, which take the package of the class that they stand for. */
+    /** Proxies and other generated classes, which are in the package of the class that they were generated for. */
     static boolean isGenerated(String type) {
         return GENERATED.stream().anyMatch(type::contains);
     }

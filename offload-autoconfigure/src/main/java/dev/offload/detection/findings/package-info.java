@@ -1,4 +1,4 @@
-/** Names for the application's methods, and the search for them on a stack. Internal. */
+/** What the detectors share: the culprit on a stack, advice, allowances, findings and the log thread. Internal. */
 @NullMarked
 package dev.offload.detection.findings;
 

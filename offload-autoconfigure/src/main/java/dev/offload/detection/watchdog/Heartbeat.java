@@ -1,19 +1,19 @@
 package dev.offload.detection.watchdog;
 
-/** The task that a loop gets. All that the loop does for the watchdog is to note the time. */
+/** The task that the watchdog sends to a loop. It only records when it ran. */
 final class Heartbeat implements Runnable {
 
     final long sentAt = System.nanoTime();
 
-    /** Half the time for which the loop had no heartbeat: a stall is as likely to have begun before as after. */
-    private final long unseen;
+    /** A stall begins at an unknown time between two heartbeats. Assuming the middle halves the worst error. */
+    private final long estimatedHeadStart;
 
     private volatile long pausedNanos;
     private volatile long answeredAt;
     private volatile boolean answered;
 
-    Heartbeat(long lastSeenWell, long period) {
-        unseen = Math.min(sentAt - lastSeenWell, period) / 2;
+    Heartbeat(long lastResponsive, long period) {
+        estimatedHeadStart = Math.min(sentAt - lastResponsive, period) / 2;
     }
 
     @Override
@@ -31,17 +31,17 @@ final class Heartbeat implements Runnable {
         return answered ? answeredAt : now;
     }
 
-    /** How long it has waited while the process ran. */
+    /** How long it has waited, not counting pauses of the whole process. */
     long waited(long now) {
         return end(now) - sentAt - pausedNanos;
     }
 
     long stallLength(long now) {
-        return waited(now) + unseen;
+        return waited(now) + estimatedHeadStart;
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the watchdog's thread writes.
-    void discount(long from, long to) {
+    void subtractPause(long from, long to) {
         pausedNanos += Math.max(0, Math.min(end(to), to) - from);
     }
 }

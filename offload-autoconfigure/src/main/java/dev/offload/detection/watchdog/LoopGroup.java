@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** Threads that must not block. The watchdog asks about threads that already run, so it starts none. */
 public interface LoopGroup {
 
-    /** The way to give {@code thread} a task, or null if the thread is not one of this group's. */
+    /** The loop that {@code thread} runs, or null if the thread is not one of this group's. */
     @Nullable
     Loop loopOf(Thread thread);
 

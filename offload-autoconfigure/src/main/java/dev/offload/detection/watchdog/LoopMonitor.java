@@ -3,44 +3,47 @@ package dev.offload.detection.watchdog;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps at most one heartbeat with one loop, and follows it up when it is late. */
+/** Sends one loop a heartbeat at a time, and samples the loop's thread while a heartbeat is late. */
 final class LoopMonitor {
+
+    /** See {@link Watchdog#withoutHeartbeats}. */
+    static volatile boolean suspended;
 
     final String group;
 
     private final Thread thread;
     private final LoopGroup.Loop loop;
     private final Timing timing;
-    private final Sampler sampler;
-    private final Findings findings;
-    private final IdleCheck idleCheck;
+    private final ThreadSampler sampler;
+    private final StallReporter reporter;
+    private final IdleDetector idleDetector;
 
     private @Nullable Heartbeat heartbeat;
     private volatile @Nullable Stall stall;
-    private long lastSeenWell;
+    private long lastResponsive;
 
-    LoopMonitor(Thread thread, LoopGroup.Loop loop, Timing timing, Sampler sampler, Findings findings) {
+    LoopMonitor(Thread thread, LoopGroup.Loop loop, Timing timing, ThreadSampler sampler, StallReporter reporter) {
         this.thread = thread;
         this.loop = loop;
         this.timing = timing;
         this.sampler = sampler;
-        this.findings = findings;
-        idleCheck = new IdleCheck(thread, sampler);
-        group = findings.groupOf(thread);
-        lastSeenWell = System.nanoTime() - timing.period();
+        this.reporter = reporter;
+        idleDetector = new IdleDetector(thread, sampler);
+        group = reporter.groupOf(thread);
+        lastResponsive = System.nanoTime() - timing.period();
     }
 
     /** Sends the next heartbeat, unless the last still waits. Returns false if the loop is gone. */
-    boolean beat() {
+    boolean sendHeartbeat() {
         collectAnswer();
         try {
             if (!loop.isOpen()) {
                 return false;
             }
-            if (heartbeat == null && idleCheck.isIdle()) {
-                lastSeenWell = System.nanoTime();
+            if (heartbeat == null && (suspended || idleDetector.isIdle())) {
+                lastResponsive = System.nanoTime();
             } else if (heartbeat == null) {
-                heartbeat = new Heartbeat(lastSeenWell, timing.period());
+                heartbeat = new Heartbeat(lastResponsive, timing.period());
                 loop.execute(heartbeat);
             } else if (stall == null) {
                 stall = new Stall(thread, group, heartbeat, timing, sampler);
@@ -50,14 +53,14 @@ final class LoopMonitor {
             // A loop that closes, or whose queue is full. If it lives on, it is found again.
             return false;
         } catch (RuntimeException e) {
-            // A scheduler's hook, say. The other loops still need their turn.
-            findings.failed(e);
+            // Thrown by a scheduler hook, for example. The other loops must still get their heartbeats.
+            reporter.failed(e);
             return false;
         }
     }
 
     /** Takes a sample if one is due, and returns the time until the next. */
-    long followUp() {
+    long sampleIfDue() {
         Stall current = stall;
         if (current == null || current.heartbeat.isAnswered()) {
             return Long.MAX_VALUE;
@@ -65,7 +68,7 @@ final class LoopMonitor {
         if (current.untilNextSample(System.nanoTime()) <= 0) {
             current.sample();
             if (stallInProgress() != null) {
-                findings.stalling(current);
+                reporter.stalling(current);
             }
         }
         return current.untilNextSample(System.nanoTime());
@@ -73,11 +76,11 @@ final class LoopMonitor {
 
     void processPaused(long from, long to) {
         if (heartbeat != null) {
-            heartbeat.discount(from, to);
+            heartbeat.subtractPause(from, to);
         }
     }
 
-    /** Any thread may ask. */
+    /** May be called from any thread. */
     @Nullable
     Stall stallInProgress() {
         Stall current = stall;
@@ -94,16 +97,16 @@ final class LoopMonitor {
         Stall ended = stall;
         heartbeat = null;
         stall = null;
-        lastSeenWell = answered.end(0);
-        findings.lag(group, lastSeenWell - answered.sentAt);
-        if (answered.waited(lastSeenWell) < timing.threshold()) {
+        lastResponsive = answered.end(0);
+        reporter.lag(group, lastResponsive - answered.sentAt);
+        if (answered.waited(lastResponsive) < timing.threshold()) {
             return;
         }
         if (ended == null) {
-            findings.paused(group, answered.stallLength(lastSeenWell));
+            reporter.paused(group, answered.stallLength(lastResponsive));
         } else {
-            ended.conclude();
-            findings.ended(ended, answered.stallLength(lastSeenWell));
+            ended.classify(true);
+            reporter.ended(ended, answered.stallLength(lastResponsive));
         }
     }
 }

@@ -31,7 +31,7 @@ public record NettyLoops(EventLoopGroup group) implements LoopGroup {
         return group.isShuttingDown();
     }
 
-    // Written out, because linking a record's own takes several milliseconds of the server's start.
+    // Bootstrapping a record's generated equals and hashCode would add several milliseconds to the server's start.
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof NettyLoops loops && group.equals(loops.group);

@@ -40,13 +40,13 @@ final class ParallelLoops implements LoopGroup {
 
         @Override
         public boolean isOpen() {
-            return thread.isAlive() && workers.seek(thread);
+            return thread.isAlive() && workers.probe(thread);
         }
     }
 
     /**
-     * A worker is tied to one thread, but shows which only by running a task there. The thread may be blocked from its
-     * first moment, so a heartbeat waits here until one of those probes gets through.
+     * Finds a worker for each thread. Reactor does not say which thread a worker uses, so each runs a probe task. A
+     * thread may be blocked before its probe has run, so its heartbeat is kept here and runs with the probe.
      */
     private static final class Workers {
 
@@ -70,8 +70,8 @@ final class ParallelLoops implements LoopGroup {
                     && (known.containsKey(thread) || known.size() < size);
         }
 
-        /** Workers are handed out in turn, but the application takes turns too, so one round can miss a thread. */
-        synchronized boolean seek(Thread thread) {
+        /** Workers are assigned round-robin, and the application creates some too, so one pass can miss a thread. */
+        synchronized boolean probe(Thread thread) {
             if (!mayHave(thread)) {
                 return false;
             }

@@ -3,7 +3,7 @@ package dev.offload.detection.watchdog;
 import dev.offload.detection.findings.Culprit;
 import org.jspecify.annotations.Nullable;
 
-/** One look at a loop that is late. */
+/** The state of a late loop's thread at one moment. */
 record Sample(Cause cause, Culprit culprit, @Nullable Holder holder) {
 
     /** The thread that has the lock. A virtual thread's stack cannot be read, and is empty. */
@@ -14,7 +14,7 @@ record Sample(Cause cause, Culprit culprit, @Nullable Holder holder) {
         return cause == Cause.CPU ? culprit.isDirect() : culprit.isKnown();
     }
 
-    /** Samples with the same site are taken for the same piece of work. */
+    /** Samples with the same site count as the same piece of work. */
     String site() {
         return culprit.isDirect() || !isApplication() ? culprit.entry() : culprit.name();
     }

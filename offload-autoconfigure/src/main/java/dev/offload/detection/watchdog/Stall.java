@@ -3,7 +3,7 @@ package dev.offload.detection.watchdog;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The inquiry into one heartbeat that is late. It becomes a stall if the wait reaches the threshold. */
+/** The sampling of a loop while one heartbeat is late. It is reported if the wait reaches the threshold. */
 final class Stall {
 
     final Thread thread;
@@ -15,22 +15,22 @@ final class Stall {
     String loggedAs;
 
     private final Timing timing;
-    private final Sampler sampler;
-    private final Evidence evidence;
-    private volatile Verdict verdict = Verdict.PAUSE;
+    private final ThreadSampler sampler;
+    private final StallClassifier classifier;
+    private volatile Classification classification = Classification.PAUSE;
 
-    // On the heartbeat's clock, which stands still while the process does.
+    // Measured in the heartbeat's waiting time, which leaves out pauses of the whole process.
     private long sampledAt;
     private long nextSampleAt;
     private long cpuTime = -1;
 
-    Stall(Thread thread, String group, Heartbeat heartbeat, Timing timing, Sampler sampler) {
+    Stall(Thread thread, String group, Heartbeat heartbeat, Timing timing, ThreadSampler sampler) {
         this.thread = thread;
         this.group = group;
         this.heartbeat = heartbeat;
         this.timing = timing;
         this.sampler = sampler;
-        evidence = new Evidence(timing.threshold());
+        classifier = new StallClassifier(timing.threshold());
         nextSampleAt = timing.period();
         sampledAt = Math.min(heartbeat.waited(System.nanoTime()), nextSampleAt) - timing.sampleInterval(0);
     }
@@ -47,34 +47,30 @@ final class Stall {
         Sample sample = sampler.sample(thread, cpu * 2 > elapsed);
         // Once the heartbeat is answered, the stack is that of whatever came next.
         if (sample != null && !heartbeat.isAnswered()) {
-            evidence.add(sample, elapsed, Math.max(0, age - nextSampleAt), cpu);
-            judge(false);
+            classifier.add(sample, elapsed, Math.max(0, age - nextSampleAt), cpu);
+            classify(false);
         }
         cpuTime = cpuNow;
         sampledAt = age;
         nextSampleAt = age + timing.sampleInterval(age);
     }
 
-    void conclude() {
-        judge(true);
-    }
-
-    Verdict verdict() {
-        return verdict;
+    Classification classification() {
+        return classification;
     }
 
     WatchdogReport.InProgress report() {
-        Verdict current = verdict;
+        Classification current = classification;
         long millis = TimeUnit.NANOSECONDS.toMillis(heartbeat.stallLength(System.nanoTime()));
         return new WatchdogReport.InProgress(
                 current.culprit(), current.cause().tag(), group, millis, current.location(), current.stack());
     }
 
-    /** What the log has warned of must be in the meter too, whatever the rest of the stall is. */
-    private void judge(boolean ended) {
-        Verdict next = evidence.verdict(ended);
-        if (next.warn() || !verdict.warn()) {
-            verdict = next;
+    /** Only another warning replaces a warning, so that the meter shows a culprit that the log has named. */
+    void classify(boolean ended) {
+        Classification next = classifier.classify(ended);
+        if (next.warn() || !classification.warn()) {
+            classification = next;
         }
     }
 

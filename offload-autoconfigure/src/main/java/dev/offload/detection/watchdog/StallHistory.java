@@ -17,18 +17,18 @@ final class StallHistory {
 
     private final BoundedNames faults = new BoundedNames(100);
 
-    // Apart, so that a start with many first calls leaves room for the culprits that matter.
+    // A limit of their own, so that the many warm-ups after a start cannot use up the names for real faults.
     private final BoundedNames warmups = new BoundedNames(20);
 
     private final Map<List<String>, Stalls> totals = new ConcurrentHashMap<>();
 
-    /** Returns the culprit's name as a tag may have it. */
-    String add(String group, Verdict verdict, long nanos) {
-        String culprit = verdict.culprit();
-        if (!culprit.equals(Verdict.NO_CULPRIT) && !culprit.equals(Culprit.UNKNOWN)) {
-            culprit = (verdict.cause().isFault() ? faults : warmups).admit(culprit);
+    /** Returns the culprit's tag value, which is {@code other} beyond the limit. */
+    String add(String group, Classification classification, long nanos) {
+        String culprit = classification.culprit();
+        if (!culprit.equals(Classification.NO_CULPRIT) && !culprit.equals(Culprit.UNKNOWN)) {
+            culprit = (classification.cause().isFault() ? faults : warmups).admit(culprit);
         }
-        String cause = verdict.cause().tag();
+        String cause = classification.cause().tag();
         List<String> key = List.of(culprit, cause, group);
         if (totals.size() >= MAX_ENTRIES && !totals.containsKey(key)) {
             key = List.of(BoundedNames.OTHER, cause, BoundedNames.OTHER);
@@ -36,7 +36,15 @@ final class StallHistory {
         long millis = NANOSECONDS.toMillis(nanos);
         totals.merge(
                 key,
-                new Stalls(key.get(0), cause, key.get(2), 1, millis, millis, verdict.location(), verdict.stack()),
+                new Stalls(
+                        key.get(0),
+                        cause,
+                        key.get(2),
+                        1,
+                        millis,
+                        millis,
+                        classification.location(),
+                        classification.stack()),
                 StallHistory::sum);
         return culprit;
     }

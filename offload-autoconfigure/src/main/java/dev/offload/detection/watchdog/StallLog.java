@@ -2,17 +2,20 @@ package dev.offload.detection.watchdog;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.offload.detection.findings.AsyncLog;
 import dev.offload.util.BoundedNames;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.slf4j.LoggerFactory;
 
 /** Decides what is logged: a culprit's first stall in full, then a line or two each interval. */
 final class StallLog {
 
+    private static final String LOGGER = "dev.offload.watchdog.Watchdog";
     private static final int MAX_SUBJECTS = 200;
 
     private final Timing timing;
-    private final LogWriter writer = new LogWriter();
+    private final AsyncLog writer = new AsyncLog(LoggerFactory.getLogger(LOGGER), "offload-watchdog-log");
     private final BoundedNames names = new BoundedNames(MAX_SUBJECTS);
     private final Map<String, Repeats> subjects = new LinkedHashMap<>();
     private long intervalStart = System.nanoTime();
@@ -23,30 +26,31 @@ final class StallLog {
     }
 
     synchronized void stalling(Stall stall, long nanos) {
-        Verdict verdict = stall.verdict();
+        Classification classification = stall.classification();
         boolean stuck = nanos >= timing.stuckAfter();
-        if (!verdict.warn() && !stuck) {
+        if (!classification.warn() && !stuck) {
             return;
         }
-        String subject = subject(verdict);
+        String subject = subject(classification);
         Repeats repeats = subjects.get(subject);
         if (repeats == null) {
-            explain(stall, subject, "has been", nanos).stuckLogged = stuck;
+            logInFull(stall, subject, "has been", nanos).stuckLogged = stuck;
         } else if (stuck && !repeats.stuckLogged) {
             repeats.stuckLogged = true;
-            writer.write(log -> log.warn(
-                    "{} It has not recovered.", StallMessages.headline(stall.thread, "has been", nanos, verdict)));
+            writer.submit(log -> log.warn(
+                    "{} It has not recovered.",
+                    StallMessages.headline(stall.thread, "has been", nanos, classification)));
         }
     }
 
     synchronized void ended(Stall stall, long nanos) {
-        if (!stall.verdict().warn()) {
+        if (!stall.classification().warn()) {
             return;
         }
-        String subject = subject(stall.verdict());
+        String subject = subject(stall.classification());
         Repeats repeats = subjects.get(subject);
         if (repeats == null) {
-            explain(stall, subject, "was", nanos);
+            logInFull(stall, subject, "was", nanos);
         } else if (!subject.equals(stall.loggedAs)) {
             repeats.count++;
             repeats.nanos += nanos;
@@ -55,15 +59,16 @@ final class StallLog {
     }
 
     void nothingToWatch() {
-        writer.write(log -> log.info("The watchdog has found no event loop to watch so far. It finds those of a Reactor"
-                + " Netty server, of WebClient beans and of Schedulers.parallel() once they are in use."
-                + " Declare any other EventLoopGroup as a bean."));
+        writer.submit(
+                log -> log.info("The watchdog has found no event loop to watch so far. It finds those of a Reactor"
+                        + " Netty server, of WebClient beans and of Schedulers.parallel() once they are in use."
+                        + " Declare any other EventLoopGroup as a bean."));
     }
 
     synchronized void failed(Throwable failure) {
         if (!failureLogged) {
             failureLogged = true;
-            writer.write(log -> log.warn("The watchdog met an error, and carries on.", failure));
+            writer.submit(log -> log.warn("The watchdog met an error, and carries on.", failure));
         }
     }
 
@@ -85,7 +90,7 @@ final class StallLog {
         failureLogged = false;
         subjects.replaceAll((subject, repeats) -> {
             if (repeats.count > 0) {
-                writer.write(log -> log.warn(
+                writer.submit(log -> log.warn(
                         "{} stalled an event loop {} more {} in the last {} s: {} ms in all, {} ms at worst.",
                         subject,
                         repeats.count,
@@ -98,22 +103,24 @@ final class StallLog {
         });
     }
 
-    private Repeats explain(Stall stall, String subject, String tense, long nanos) {
-        Verdict verdict = stall.verdict();
+    private Repeats logInFull(Stall stall, String subject, String tense, long nanos) {
+        Classification classification = stall.classification();
         stall.loggedAs = subject;
-        writer.write(log -> log.warn(
-                "{}{}", StallMessages.headline(stall.thread, tense, nanos, verdict), StallMessages.details(verdict)));
+        writer.submit(log -> log.warn(
+                "{}{}",
+                StallMessages.headline(stall.thread, tense, nanos, classification),
+                StallMessages.details(classification)));
         return subjects.computeIfAbsent(subject, name -> new Repeats());
     }
 
-    /** Two libraries that both block are two things to fix, although neither has a culprit. */
-    private String subject(Verdict verdict) {
-        Sample sample = verdict.sample();
-        String name = verdict.culprit();
-        if (sample != null && verdict.warn() && !sample.culprit().isKnown()) {
+    /** The name under which repeats are counted. Library code has no culprit, so its site tells it apart. */
+    private String subject(Classification classification) {
+        Sample sample = classification.sample();
+        String name = classification.culprit();
+        if (sample != null && classification.warn() && !sample.culprit().isKnown()) {
             name = ("Library code " + sample.site()).strip();
         }
-        return names.admit(name + " (" + verdict.cause().tag() + ")");
+        return names.admit(name + " (" + classification.cause().tag() + ")");
     }
 
     private static final class Repeats {

@@ -13,18 +13,22 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
 
-/** Notices loops that take no task, and finds out why. It can be stopped and started again. */
-public final class Watchdog {
+/**
+ * Detects event loops that take no task, and finds out why. In the default lifecycle phase, it starts after the server
+ * and stops before it. It can be started again.
+ */
+public final class Watchdog implements SmartLifecycle {
 
     private static final int MAX_LOOP_GROUPS = 256;
 
     private final boolean enabled;
     private final Timing timing;
-    private final Sampler sampler;
-    private final Findings findings;
+    private final ThreadSampler sampler;
+    private final StallReporter reporter;
     private final Set<LoopGroup> groups = ConcurrentHashMap.newKeySet();
-    private volatile @Nullable Patrol patrol;
+    private volatile @Nullable WatchdogThread thread;
 
     /** One that is not enabled starts no thread, and its report is empty. */
     public Watchdog(boolean enabled, Duration threshold, Culprits culprits) {
@@ -34,16 +38,26 @@ public final class Watchdog {
     Watchdog(boolean enabled, Timing timing, Culprits culprits) {
         this.enabled = enabled;
         this.timing = timing;
-        sampler = new Sampler(culprits);
-        findings = new Findings(timing);
+        sampler = new ThreadSampler(culprits);
+        reporter = new StallReporter(timing);
         groups.add(new ParallelLoops());
+    }
+
+    /** Runs {@code action} while no watchdog in this JVM wakes a loop. Calls must not overlap. */
+    public static void withoutHeartbeats(Runnable action) {
+        LoopMonitor.suspended = true;
+        try {
+            action.run();
+        } finally {
+            LoopMonitor.suspended = false;
+        }
     }
 
     public boolean isEnabled() {
         return enabled;
     }
 
-    /** For a group that is already known this is one look into a set, so a loop may call it for each connection. */
+    /** For a group that is already known this is one set lookup, so a loop may call it for each connection. */
     public void watch(LoopGroup group) {
         if (enabled && !groups.contains(group) && groups.size() < MAX_LOOP_GROUPS) {
             groups.add(group);
@@ -51,29 +65,32 @@ public final class Watchdog {
     }
 
     public void addListener(WatchdogListener listener) {
-        findings.addListener(listener);
+        reporter.addListener(listener);
     }
 
+    @Override
     public synchronized void start() {
-        if (enabled && patrol == null) {
-            Patrol next = new Patrol(groups, timing, sampler, findings);
+        if (enabled && thread == null) {
+            WatchdogThread next = new WatchdogThread(groups, timing, sampler, reporter);
             next.start();
-            patrol = next;
+            thread = next;
         }
     }
 
     /** A stall that is still in progress is not counted. */
+    @Override
     public synchronized void stop() {
-        Patrol current = patrol;
+        WatchdogThread current = thread;
         if (current != null) {
-            patrol = null;
+            thread = null;
             current.stop();
-            findings.stopped();
+            reporter.stopped();
         }
     }
 
+    @Override
     public boolean isRunning() {
-        return patrol != null;
+        return thread != null;
     }
 
     /** The age of the group's longest stall in progress, or 0. */
@@ -99,7 +116,7 @@ public final class Watchdog {
                         .reversed())
                 .toList();
         return new WatchdogReport(
-                enabled, NANOSECONDS.toMillis(timing.threshold()), watched, inProgress, findings.history.worstFirst());
+                enabled, NANOSECONDS.toMillis(timing.threshold()), watched, inProgress, reporter.history.worstFirst());
     }
 
     private Stream<Stall> stallsInProgress() {
@@ -107,7 +124,7 @@ public final class Watchdog {
     }
 
     private Stream<LoopMonitor> monitors() {
-        Patrol current = patrol;
+        WatchdogThread current = thread;
         return current == null ? Stream.empty() : current.monitors().stream();
     }
 }

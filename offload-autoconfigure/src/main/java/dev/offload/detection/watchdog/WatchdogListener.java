@@ -1,9 +1,9 @@
 package dev.offload.detection.watchdog;
 
-/** Hears what the watchdog measures, on the watchdog's thread. Every name is from a bounded set. */
+/** Receives what the watchdog measures, on the watchdog's thread. Every name is from a bounded set. */
 public interface WatchdogListener {
 
-    /** Comes before anything else about the group, and may come again. */
+    /** Called before any other event of the group, and possibly again. */
     void watching(String group);
 
     void lag(String group, long nanos);

@@ -3,10 +3,10 @@ package dev.offload.detection.watchdog;
 import java.util.List;
 
 /**
- * What the watchdog knows. It holds nothing from any request.
+ * The watchdog's part of the endpoint. It holds nothing from any request.
  *
  * @param inProgress oldest first
- * @param stalls those that have ended, by the time that they took in all
+ * @param stalls those that have ended, longest total first
  */
 public record WatchdogReport(
         boolean enabled, long thresholdMillis, List<Group> groups, List<InProgress> inProgress, List<Stalls> stalls) {

@@ -2,8 +2,10 @@ package dev.offload.detection.watchdog;
 
 import static dev.offload.detection.watchdog.Stalls.eventually;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.example.stalls.Stalling;
 import dev.offload.detection.findings.Culprits;
@@ -16,6 +18,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.nio.NioEventLoopGroup;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
@@ -24,10 +27,15 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** The watchdog alone, on one real loop, with the log's long times cut short. */
 @SuppressWarnings("FutureReturnValueIgnored")
 class WatchdogTest {
+
+    private static final long PERIOD_MILLIS = 75;
 
     private final Stalling work = new Stalling();
     private final MeterRegistry registry = new SimpleMeterRegistry();
@@ -40,10 +48,12 @@ class WatchdogTest {
     @SuppressWarnings("deprecation") // Its successor is not in Netty 4.1.
     private final EventLoopGroup loop = new NioEventLoopGroup(1, (Runnable task) -> new Thread(task, "loop-1"));
 
+    private volatile ObservedHeartbeat heartbeat;
+
     @BeforeEach
     void start() {
         new WatchdogMeters(watchdog).bindTo(registry);
-        watchdog.watch(new NettyLoops(loop));
+        watchdog.watch(new ObservedLoops());
         loop.execute(() -> {});
         watchdog.start();
         eventually().ignoreExceptions().until(() -> lag().count() > 0);
@@ -59,15 +69,29 @@ class WatchdogTest {
 
     @Test
     void everyStallOfTwiceTheThresholdIsRecordedAtItsTrueLength() throws Exception {
+        List<Long> delays = new ArrayList<>();
         // The offset moves the start of the stall across the time between two heartbeats.
-        for (long offset = 0; offset < 75; offset += 13) {
-            // A busy machine makes some stalls longer than the sleep in them, so one good round in five will do.
-            List<Double> errors = new ArrayList<>();
-            while (errors.size() < 5 && errors.stream().noneMatch(error -> error <= 50)) {
-                errors.add(errorOfOneStall(offset));
-            }
-            assertThat(errors).anyMatch(error -> error <= 50);
+        for (long offset = 0; offset < PERIOD_MILLIS; offset += 13) {
+            long beats = lag().count();
+            eventually().pollInterval(1, MILLISECONDS).until(() -> lag().count() > beats);
+            long count = stallCount();
+            double recordedBefore = stallMillis();
+
+            Hold hold = loop.schedule(this::holdForTwoThresholds, offset, MILLISECONDS)
+                    .get();
+
+            eventually().until(() -> hold.heartbeat().answeredAt != 0 && stallCount() > count);
+            long delay = NANOSECONDS.toMillis(hold.heartbeat().sentAt - hold.start());
+            long truth = NANOSECONDS.toMillis(hold.heartbeat().answeredAt - hold.start());
+            // A busy machine can move the heartbeat out of the period after the start. That much is not the estimate's.
+            long outOfPeriod = Math.max(0, Math.max(-delay, delay - PERIOD_MILLIS));
+            assertThat(stallMillis() - recordedBefore)
+                    .as("a stall whose heartbeat was sent after %d ms", delay)
+                    .isCloseTo((double) truth, within(PERIOD_MILLIS / 2.0 + outOfPeriod + 5));
+            delays.add(delay);
         }
+        Collections.sort(delays);
+        assertThat(delays.get(delays.size() / 2)).as("the median of %s", delays).isLessThan(PERIOD_MILLIS);
         Stalls.ended(watchdog, "Stalling#sleep", "wait");
     }
 
@@ -135,7 +159,8 @@ class WatchdogTest {
     }
 
     @Test
-    void aRegistryThatThrowsStopsNeitherTheWatchdogNorAnotherRegistry() throws Exception {
+    @ExtendWith(OutputCaptureExtension.class)
+    void aRegistryThatThrowsStopsNeitherTheWatchdogNorAnotherRegistry(CapturedOutput output) throws Exception {
         MeterRegistry broken = new SimpleMeterRegistry();
         MeterRegistry later = new SimpleMeterRegistry();
         WatchdogMeters meters = new WatchdogMeters(watchdog);
@@ -156,7 +181,7 @@ class WatchdogTest {
                                 .timer()
                                 .count()
                         == 2);
-        log.await("carries on");
+        assertThat(output).contains("IllegalStateException: broken");
     }
 
     @Test
@@ -198,16 +223,15 @@ class WatchdogTest {
                 .containsSubsequence("Stalling#sleep", "Stalling#await");
     }
 
-    private double errorOfOneStall(long offset) throws Exception {
-        long beats = lag().count();
-        eventually().pollInterval(1, MILLISECONDS).until(() -> lag().count() > beats);
-        long count = stallCount();
-        double time = stallMillis();
-
-        long truth = loop.schedule(() -> work.sleep(200), offset, MILLISECONDS).get();
-
-        eventually().until(() -> stallCount() > count);
-        return Math.abs(stallMillis() - time - truth);
+    /** Goes on for longer only if the heartbeat came late, until it has waited as long as a punctual one would. */
+    private Hold holdForTwoThresholds() {
+        long start = System.nanoTime();
+        work.sleep(200);
+        while (heartbeat.answeredAt != 0
+                || NANOSECONDS.toMillis(System.nanoTime() - heartbeat.sentAt) < 200 - PERIOD_MILLIS) {
+            work.sleep(1);
+        }
+        return new Hold(start, heartbeat);
     }
 
     private void stallOnce(int expectedCount) throws Exception {
@@ -247,5 +271,45 @@ class WatchdogTest {
         return stalls().stream()
                 .mapToDouble(timer -> timer.totalTime(MILLISECONDS))
                 .sum();
+    }
+
+    private record Hold(long start, ObservedHeartbeat heartbeat) {}
+
+    private static final class ObservedHeartbeat {
+        final long sentAt = System.nanoTime();
+        volatile long answeredAt;
+    }
+
+    /** The real loop, with the test's own record of when each heartbeat was sent and run. */
+    private final class ObservedLoops implements LoopGroup {
+        private final LoopGroup real = new NettyLoops(loop);
+
+        @Override
+        public Loop loopOf(Thread thread) {
+            Loop found = real.loopOf(thread);
+            return found == null
+                    ? null
+                    : new Loop() {
+                        @Override
+                        public void execute(Runnable task) {
+                            ObservedHeartbeat observed = new ObservedHeartbeat();
+                            heartbeat = observed;
+                            found.execute(() -> {
+                                observed.answeredAt = System.nanoTime();
+                                task.run();
+                            });
+                        }
+
+                        @Override
+                        public boolean isOpen() {
+                            return found.isOpen();
+                        }
+                    };
+        }
+
+        @Override
+        public boolean isClosed() {
+            return real.isClosed();
+        }
     }
 }

@@ -1,0 +1,90 @@
+package dev.offload.detection.findings;
+
+import static dev.offload.util.BoundedNames.OTHER;
+
+import dev.offload.util.BoundedNames;
+import dev.offload.util.Listeners;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/**
+ * Counts the blocking calls of one application context by call site, and logs the first of each. An event loop may add
+ * a call, because the logging and the listeners run on the log thread.
+ */
+public final class Findings {
+
+    /** Below the log's queue capacity, so that no warning and no notification is dropped. */
+    static final int LIMIT = 200;
+
+    private static final String LIMIT_REACHED = "There are " + LIMIT + " distinct findings. Further ones are counted as"
+            + " '" + OTHER + "' and not logged. Fix or allow some, then restart the application.";
+
+    private final Map<String, Finding> findings = new ConcurrentHashMap<>();
+    private final BoundedNames keys = new BoundedNames(LIMIT);
+    private final Listeners<Consumer<List<Finding>>> listeners = new Listeners<>();
+    private final AtomicBoolean notificationQueued = new AtomicBoolean();
+    private final Culprits culprits;
+    private final AsyncLog log;
+
+    public Findings(Culprits culprits, AsyncLog log) {
+        this.culprits = culprits;
+        this.log = log;
+    }
+
+    /** Counts the call, and logs it if it is the first at its site and {@code mayLog}. Returns whether it did log. */
+    public boolean add(BlockingCall call, boolean mayLog) {
+        Culprit culprit = culprits.find(call.frames());
+        StackTraceElement site = culprit.frame().orElseGet(call::caller);
+        String key = keys.admit(call.name() + " " + AllowEntry.of(site) + ":" + site.getLineNumber());
+        boolean overLimit = key.equals(OTHER);
+        Finding counted = findings.compute(key, (k, known) -> {
+            if (known != null) {
+                return known.plusOne();
+            }
+            return overLimit
+                    ? new Finding(OTHER, OTHER, OTHER, 1, List.of())
+                    : new Finding(call.name(), culprit.name(), culprit.location(), 1, culprit.stack());
+        });
+        boolean logs = counted.count() == 1 && (mayLog || overLimit);
+        if (logs) {
+            log.submit(logger -> logger.warn(overLimit ? LIMIT_REACHED : warning(call, culprit, site)));
+        }
+        notifyListeners();
+        return logs && !overLimit;
+    }
+
+    /** The most frequent first. */
+    public List<Finding> snapshot() {
+        return findings.values().stream()
+                .sorted(Comparator.comparingLong(Finding::count).reversed())
+                .toList();
+    }
+
+    /** The listener gets a {@link #snapshot()} on the log thread: after changes, and at once if there are findings. */
+    public void addListener(Consumer<List<Finding>> listener) {
+        listeners.add(listener);
+        if (!findings.isEmpty()) {
+            notifyListeners();
+        }
+    }
+
+    private void notifyListeners() {
+        if (notificationQueued.compareAndSet(false, true)) {
+            log.submit(logger -> {
+                notificationQueued.set(false);
+                List<Finding> snapshot = snapshot();
+                listeners.publish(listener -> listener.accept(snapshot));
+            });
+        }
+    }
+
+    private static String warning(BlockingCall call, Culprit culprit, StackTraceElement site) {
+        return call + " in " + culprit + ".\nAll other work on this thread waits for it. " + Advice.forCulprit(culprit)
+                + " If it is harmless, add " + AllowEntry.of(site) + " to offload.blockhound.allow."
+                + culprit.stackText();
+    }
+}
