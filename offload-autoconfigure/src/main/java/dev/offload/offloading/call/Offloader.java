@@ -4,7 +4,6 @@ import dev.offload.offloading.context.ContextCapture;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.RunnableTask;
 import dev.offload.offloading.scheduler.Task;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +45,7 @@ public final class Offloader {
     public <T> Mono<T> request(
             Operation operation,
             ContextView subscriber,
-            Executor submitter,
+            Consumer<Submission> submitter,
             Function<Call, ? extends Publisher<? extends T>> source) {
         return MonoOffload.create(source, newCall(operation, subscriber, null, submitter));
     }
@@ -60,7 +59,10 @@ public final class Offloader {
      * thread-locals around that, and they would be gone before they are captured.
      */
     private <T> Consumer<OffloadSubscriber<T>> newCall(
-            Operation operation, ContextView downstream, @Nullable Task assembler, @Nullable Executor submitter) {
+            Operation operation,
+            ContextView downstream,
+            @Nullable Task assembler,
+            @Nullable Consumer<Submission> submitter) {
         PinnedThread transaction = operation.joinsTransaction ? PinnedThread.of(downstream) : null;
         Call call = new Call(pool, operation, contexts.capture(Context.of(downstream)), transaction);
         Task parent = parent(downstream, assembler);
@@ -71,8 +73,8 @@ public final class Offloader {
             }
             // At shutdown the server itself waits for its requests.
             Task admission = subscriber.admit(call, parent, submitter == null);
-            Runnable submit = () -> pool.submit(admission);
-            startWithContext(call, submitter == null ? submit : () -> submitter.execute(submit));
+            Submission submit = new Submission(pool, admission);
+            startWithContext(call, submitter == null ? submit : () -> submitter.accept(submit));
         };
     }
 

@@ -1,11 +1,12 @@
 package dev.offload.offloading.netty;
 
+import dev.offload.offloading.call.Submission;
 import dev.offload.offloading.webflux.ServerSupport;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.core.io.buffer.DataBufferFactory;
@@ -33,7 +34,7 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
 
     /** Lets the loop finish its round of reads first, so that the requests of one round share a worker's wake-up. */
     @Override
-    public Executor submitter(ServerHttpResponse response) {
+    public Consumer<Submission> submitter(ServerHttpResponse response) {
         EventLoop loop = loopOf(response);
         return loop == null || !loop.inEventLoop() ? Runnable::run : submit -> execute(loop, submit);
     }

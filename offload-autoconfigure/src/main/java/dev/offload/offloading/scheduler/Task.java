@@ -84,6 +84,10 @@ public abstract class Task implements Rejectable {
         return owner;
     }
 
+    public final boolean isWaiting() {
+        return state == State.WAITING;
+    }
+
     final boolean isRunning() {
         return state == State.RUNNING;
     }

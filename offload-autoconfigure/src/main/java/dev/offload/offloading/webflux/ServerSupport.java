@@ -1,13 +1,14 @@
 package dev.offload.offloading.webflux;
 
-import java.util.concurrent.Executor;
+import dev.offload.offloading.call.Submission;
+import java.util.function.Consumer;
 import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 
 /** What a particular server needs when a request's work leaves its thread. The defaults suit any server. */
 public interface ServerSupport {
-    /** Runs the action that submits a request's call, at once or a moment later. */
-    default Executor submitter(ServerHttpResponse response) {
+    /** Submits a request's call, at once or a moment later. */
+    default Consumer<Submission> submitter(ServerHttpResponse response) {
         return Runnable::run;
     }
 
