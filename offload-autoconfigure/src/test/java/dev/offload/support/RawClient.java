@@ -1,8 +1,10 @@
 package dev.offload.support;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 
@@ -10,11 +12,22 @@ import java.nio.charset.StandardCharsets;
 public final class RawClient implements AutoCloseable {
 
     private final Socket socket;
+    private final InputStream in;
+
+    /** Connects, and sends nothing yet. */
+    public RawClient(App app) throws IOException {
+        socket = new Socket();
+        // The kernel would otherwise take megabytes for a client that does not read.
+        socket.setReceiveBufferSize(16 * 1024);
+        socket.setTcpNoDelay(true);
+        socket.setSoTimeout((int) App.DEADLINE.toMillis());
+        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), app.port()));
+        in = new BufferedInputStream(socket.getInputStream());
+    }
 
     /** Sends the request line and headers, which are names and values in turn. */
     public RawClient(App app, String request, String... headers) throws IOException {
-        socket = new Socket(InetAddress.getLoopbackAddress(), app.port());
-        socket.setSoTimeout((int) App.DEADLINE.toMillis());
+        this(app);
         StringBuilder head = new StringBuilder(request + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n");
         for (int i = 0; i < headers.length; i += 2) {
             head.append(headers[i]).append(": ").append(headers[i + 1]).append("\r\n");
@@ -27,13 +40,12 @@ public final class RawClient implements AutoCloseable {
     }
 
     public String readAll() throws IOException {
-        return new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        return new String(in.readAllBytes(), StandardCharsets.UTF_8);
     }
 
     /** Returns what has come, once it ends with this text. */
     public String readUntil(String text) throws IOException {
         StringBuilder read = new StringBuilder();
-        InputStream in = socket.getInputStream();
         while (read.indexOf(text, Math.max(0, read.length() - text.length())) < 0) {
             int next = in.read();
             if (next < 0) {
@@ -42,6 +54,16 @@ public final class RawClient implements AutoCloseable {
             read.append((char) next);
         }
         return read.toString();
+    }
+
+    /** Ends the output, and goes on reading. */
+    public void halfClose() throws IOException {
+        socket.shutdownOutput();
+    }
+
+    /** Makes {@link #close} reset the connection. */
+    public void resetOnClose() throws IOException {
+        socket.setSoLinger(true, 0);
     }
 
     @Override

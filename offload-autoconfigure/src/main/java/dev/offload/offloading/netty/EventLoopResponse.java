@@ -34,6 +34,12 @@ class EventLoopResponse extends ServerHttpResponseDecorator {
                 : super.writeWith(body);
     }
 
+    /** The response is written on the thread on which its last action completes. */
+    @Override
+    public void beforeCommit(Supplier<? extends Mono<Void>> action) {
+        super.beforeCommit(() -> action.get().then(onLoop.apply(Mono::empty)));
+    }
+
     @Override
     public Mono<Void> setComplete() {
         return onLoop.apply(super::setComplete);

@@ -7,6 +7,14 @@ import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http2.Http2StreamChannel;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import reactor.netty.Connection;
+import reactor.netty.http.server.HttpServerRequest;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.core.io.buffer.DataBufferFactory;
@@ -24,19 +32,70 @@ import reactor.netty.channel.ChannelOperations;
 public final class ReactorNettySupport implements ServerSupport, HttpHandlerDecoratorFactory, Ordered {
     private static final DataBufferFactory HEAP = new NettyDataBufferFactory(new UnpooledByteBufAllocator(false, true));
 
-    /**
-     * If another thread ends a response, Reactor Netty 1.2 and early 1.3 can leave a later request on that connection
-     * unanswered.
-     */
-    private static final boolean LOSES_REQUESTS = String.valueOf(
-                    ChannelOperations.class.getPackage().getImplementationVersion())
-            .matches("1\\.[23]\\..*");
+    private static final Package REACTOR_NETTY = ChannelOperations.class.getPackage();
 
-    /** Lets the loop finish its round of reads first, so that the requests of one round share a worker's wake-up. */
+    /** Releases from 1.3.9 on. */
+    private static final Pattern FIXED_VERSIONS =
+            Pattern.compile("1\\.3\\.(9|\\d{2,})|(1\\.([4-9]|\\d{2,})|[2-9]\\.\\d+)\\.\\d+");
+
+    private final AtomicLong readAheadBytes = new AtomicLong();
+
+    /**
+     * If another thread ends a response, older versions can leave a later request on that connection unanswered. A
+     * repackaged jar has no manifest, or the application's, and then the version is unknown.
+     */
+    static boolean mayLoseRequests(@Nullable String title, @Nullable String version) {
+        return !"reactor-netty-core".equals(title) || version == null || !FIXED_VERSIONS.matcher(version).matches();
+    }
+
     @Override
     public Consumer<Submission> submitter(ServerHttpResponse response) {
+        return submission -> submit(response, submission);
+    }
+
+    /** Lets the loop finish its round of reads first, so that the requests of one round share a worker's wake-up. */
+    private void submit(ServerHttpResponse response, Submission submission) {
+        Connection connection = connectionOf(response);
         EventLoop loop = loopOf(response);
-        return loop == null || !loop.inEventLoop() ? Runnable::run : submit -> execute(loop, submit);
+        if (connection == null || loop == null) {
+            submission.run();
+        } else if (isGetOrHead(connection)) {
+            if (loop.inEventLoop()) {
+                execute(loop, submission);
+            } else {
+                submission.run();
+            }
+        } else if (loop.inEventLoop()) {
+            execute(loop, prepareForBody(connection, submission));
+        } else {
+            execute(loop, () -> prepareForBody(connection, submission).run());
+        }
+    }
+
+    private static boolean isGetOrHead(Connection connection) {
+        return connection instanceof HttpServerRequest request
+                && (request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD));
+    }
+
+    /** Called on the loop. Returns the step that submits the call. */
+    private Runnable prepareForBody(Connection connection, Submission submission) {
+        if (connection.channel() instanceof Http2StreamChannel stream) {
+            ConnectionWindow.widen(stream.parent());
+        } else if (connection.channel() instanceof SocketChannel socket) {
+            EndOfInputHandler handler = new EndOfInputHandler(socket, submission, readAheadBytes);
+            connection.addHandlerLast(handler);
+            return handler::submit;
+        }
+        return submission;
+    }
+
+    /** The check is a task of the loop, and so comes after the writes that other threads have handed to it. */
+    @Override
+    public Executor whenWritable(ServerHttpResponse response) {
+        Channel channel = channelOf(response);
+        return channel == null
+                ? Runnable::run
+                : action -> execute(channel.eventLoop(), () -> WritabilityHandler.whenWritable(channel, action));
     }
 
     /**
@@ -50,7 +109,7 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
 
     @Override
     public HttpHandler apply(HttpHandler handler) {
-        return LOSES_REQUESTS ? (request, response) -> handler.handle(request, endedOnLoop(response)) : handler;
+        return mayLoseRequests(REACTOR_NETTY.getImplementationTitle(), REACTOR_NETTY.getImplementationVersion()) ? (request, response) -> handler.handle(request, endedOnLoop(response)) : handler;
     }
 
     /** A cancellation does not stop the step that ends the response, as that may have a buffer to release. */
@@ -71,18 +130,25 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
         });
     }
 
-    private static @Nullable EventLoop loopOf(ServerHttpResponse response) {
+    private static @Nullable Connection connectionOf(ServerHttpResponse response) {
         while (response instanceof ServerHttpResponseDecorator decorator) {
             response = decorator.getDelegate();
         }
-        if (response instanceof AbstractServerHttpResponse servers
+        return response instanceof AbstractServerHttpResponse servers
                 && response.bufferFactory() instanceof NettyDataBufferFactory
-                && servers.getNativeResponse() instanceof ChannelOperations<?, ?> connection) {
-            // Once the client has left, this is a placeholder that has no loop.
-            Channel channel = connection.channel();
-            return channel.isRegistered() ? channel.eventLoop() : null;
-        }
-        return null;
+                && servers.getNativeResponse() instanceof ChannelOperations<?, ?> connection ? connection : null;
+    }
+
+    private static @Nullable Channel channelOf(ServerHttpResponse response) {
+        Connection connection = connectionOf(response);
+        Channel channel = connection == null ? null : connection.channel();
+        // Once the client has left, this is a placeholder that has no loop.
+        return channel != null && channel.isRegistered() ? channel : null;
+    }
+
+    private static @Nullable EventLoop loopOf(ServerHttpResponse response) {
+        Channel channel = channelOf(response);
+        return channel == null ? null : channel.eventLoop();
     }
 
     private static void execute(EventLoop loop, Runnable step) {

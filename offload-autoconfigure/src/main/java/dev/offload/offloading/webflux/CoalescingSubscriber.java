@@ -3,6 +3,7 @@ package dev.offload.offloading.webflux;
 import dev.offload.offloading.scheduler.PoolTimer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -17,20 +18,26 @@ import reactor.util.context.Context;
 /**
  * Joins encoded rows that follow each other closely, so that the event loop is woken for each batch and not for each
  * row. A row after a pause, and so the first, goes out at once; any other waits for a millisecond at most.
+ *
+ * <p>A server's demand counts buffers, whatever their size. So what is held for a slow client is bounded in bytes here:
+ * batches go out only while the connection has room, and rows are requested only while few batches wait.
  */
 final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscription {
 
     private static final int BATCH_BYTES = 16 * 1024;
     private static final long HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    /** Rows are requested this many at a time, and only while fewer than {@link #MAX_QUEUED_BATCHES} batches wait for demand. */
-    private static final int PREFETCH = 64;
+    private static final int MAX_QUEUED_BYTES = 3 * BATCH_BYTES;
 
-    private static final int MAX_QUEUED_BATCHES = 4;
+    /** One request is for as many rows as should make this many bytes, and {@link #MAX_PREFETCH} at most. */
+    private static final int PREFETCH_BYTES = 2 * BATCH_BYTES;
+
+    private static final int MAX_PREFETCH = 64;
 
     private final Context context;
     private final DataBufferFactory buffers;
     private final PoolTimer timer;
+    private final Executor whenWritable;
     private Subscription upstream = Operators.emptySubscription();
 
     // Guarded by this.
@@ -40,17 +47,27 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     private long finishedAt = System.nanoTime() - HOLD_NANOS;
     private long demand;
     private int outstanding;
+    private int queuedBytes;
+
+    /** The size of the largest recent row. Until there is one, a guess. */
+    private int rowBytes = BATCH_BYTES / 8;
+
+    /** What has been sent since the connection last had room. */
+    private int sentBytes;
+
+    private boolean awaitingRoom;
     private boolean filledABatch;
     private @Nullable Future<?> flushTimer;
     private boolean draining;
     private boolean ended;
     private @Nullable Throwable error;
 
-    CoalescingSubscriber(CoreSubscriber<? super DataBuffer> actual, DataBufferFactory buffers, PoolTimer timer) {
+    CoalescingSubscriber(CoreSubscriber<? super DataBuffer> actual, DataBufferFactory buffers, PoolTimer timer, Executor whenWritable) {
         this.actual = actual;
         this.context = actual.currentContext();
         this.buffers = buffers;
         this.timer = timer;
+        this.whenWritable = whenWritable;
     }
 
     @Override
@@ -90,6 +107,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
 
     private void add(DataBuffer row) {
         int size = row.readableByteCount();
+        rowBytes = Math.max(size, rowBytes - rowBytes / 8);
         if (current != null && current.readableByteCount() + size <= BATCH_BYTES) {
             append(current, row);
             return;
@@ -114,6 +132,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     private void finishBatch() {
         if (current != null) {
             queued.add(current);
+            queuedBytes += current.readableByteCount();
             current = null;
             finishedAt = System.nanoTime();
         }
@@ -174,24 +193,42 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     }
 
     private boolean hasBatchToSend() {
-        return demand > 0 && !queued.isEmpty();
+        return demand > 0 && !queued.isEmpty() && sentBytes < BATCH_BYTES;
     }
 
     private boolean needsRows() {
-        return actual != null && !ended && outstanding <= PREFETCH / 2 && queued.size() < MAX_QUEUED_BATCHES;
+        return actual != null && !ended && queuedBytes < MAX_QUEUED_BYTES && queued.size() < MAX_PREFETCH && outstanding <= prefetch() / 2;
+    }
+
+    private int prefetch() {
+        return Math.min(MAX_PREFETCH, 1 + PREFETCH_BYTES / rowBytes);
     }
 
     private void drain() {
         send();
-        boolean more;
+        boolean awaitRoom;
+        int rows;
         synchronized (this) {
-            more = needsRows();
-            outstanding += more ? PREFETCH : 0;
+            awaitRoom = sentBytes >= BATCH_BYTES && !draining && !awaitingRoom;
+            awaitingRoom |= awaitRoom;
+            rows = needsRows() ? prefetch() : 0;
+            outstanding += rows;
+        }
+        if (awaitRoom) {
+            whenWritable.execute(this::resume);
         }
         // Outside of send: a source may go on emitting from within this call, or block in it.
-        if (more) {
-            upstream.request(PREFETCH);
+        if (rows > 0) {
+            upstream.request(rows);
         }
+    }
+
+    private void resume() {
+        synchronized (this) {
+            sentBytes = 0;
+            awaitingRoom = false;
+        }
+        drain();
     }
 
     /** One thread sends at a time. It also sends the batches that other threads add meanwhile. */
@@ -208,6 +245,8 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
                 if (draining) {
                     demand--;
                     batch = queued.remove();
+                    queuedBytes -= batch.readableByteCount();
+                    sentBytes += batch.readableByteCount();
                 } else if (ended && queued.isEmpty()) {
                     actual = null;
                 } else {

@@ -1,6 +1,7 @@
 package dev.offload.offloading.webflux;
 
 import dev.offload.offloading.call.Call;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -51,7 +52,10 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
     public Mono<Void> writeAndFlushWith(Publisher<? extends Publisher<? extends DataBuffer>> groups) {
         // An empty group still flushes, which is how a stream sends its headers early.
         Mono<DataBuffer> nothing = Mono.fromSupplier(() -> bufferFactory().wrap(new byte[0]));
-        Flux<DataBuffer> body = Flux.from(groups)
+        // concatMap asks for its first group before it notes the demand for that group's buffers, which would then wait
+        // until the source returns. Behind an empty source, the groups are subscribed to after both.
+        Flux<DataBuffer> body = Flux.<Publisher<? extends DataBuffer>>empty()
+                .switchIfEmpty(groups)
                 .concatMap(group -> Flux.<DataBuffer>from(group).switchIfEmpty(nothing));
         return super.writeAndFlushWith(
                 batched(body).map(batch -> Flux.just(batch).doOnDiscard(DataBuffer.class, DataBuffers::release)));
@@ -61,8 +65,9 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super DataBuffer> actual) {
+                Executor whenWritable = server.whenWritable(getDelegate());
                 call.subscribe(
-                        body, new CoalescingSubscriber(actual, bufferFactory(), call.timer()), DataBuffers::release);
+                        body, new CoalescingSubscriber(actual, bufferFactory(), call.timer(), whenWritable), DataBuffers::release);
             }
         };
     }

@@ -1,6 +1,7 @@
 package dev.offload.offloading.webflux;
 
 import dev.offload.offloading.call.Submission;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -9,6 +10,11 @@ import org.springframework.http.server.reactive.ServerHttpResponse;
 public interface ServerSupport {
     /** Submits a request's call, at once or a moment later. */
     default Consumer<Submission> submitter(ServerHttpResponse response) {
+        return Runnable::run;
+    }
+
+    /** Runs an action once the connection has room for more than it has been given so far, and never if it closes. */
+    default Executor whenWritable(ServerHttpResponse response) {
         return Runnable::run;
     }
 

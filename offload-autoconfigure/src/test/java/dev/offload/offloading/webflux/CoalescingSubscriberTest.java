@@ -121,7 +121,7 @@ class CoalescingSubscriberTest {
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super DataBuffer> actual) {
-                rows.subscribe(new CoalescingSubscriber(actual, buffers, rig.pool.timer()));
+                rows.subscribe(new CoalescingSubscriber(actual, buffers, rig.pool.timer(), Runnable::run));
             }
         };
     }

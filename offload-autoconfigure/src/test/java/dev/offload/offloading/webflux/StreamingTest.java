@@ -22,6 +22,8 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
@@ -103,6 +105,18 @@ class StreamingTest extends ServerTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"application/json", "application/x-ndjson", "text/event-stream"})
+    void rowGoesOutWhileItsSourceLooksForTheNext(String type) throws IOException {
+        try (RawClient client = new RawClient(app, "GET /looks-ahead", "Accept", type)) {
+            for (int n = 0; n < 3; n++) {
+                client.readUntil("{\"n\":" + n + "}");
+                scene.rowsRead.release();
+            }
+            assertThat(client.readAll()).contains("{\"n\":3}");
+        }
+    }
+
     @Test
     void streamIsClosedOnTheSchedulerWhenItsClientLeaves() throws IOException {
         try (RawClient client = new RawClient(app, "GET /rows?count=2000000000", headers())) {
@@ -160,6 +174,7 @@ class StreamingTest extends ServerTest {
 
     static final class Scene {
         final Gate gate = new Gate();
+        final Semaphore rowsRead = new Semaphore(1);
         final Set<String> places = ConcurrentHashMap.newKeySet();
         final AtomicInteger produced = new AtomicInteger();
         final CompletableFuture<String> closedOn = new CompletableFuture<>();
@@ -205,6 +220,21 @@ class StreamingTest extends ServerTest {
                 }
                 return new Row(n);
             });
+        }
+
+        /** {@code fromStream} waits for the next row before it returns from sending one. */
+        @GetMapping("/looks-ahead")
+        Flux<Row> looksAhead() {
+            Semaphore rowsRead = scene.rowsRead;
+            return Flux.fromStream(Stream.iterate(0, n -> n < 4, n -> n + 1).map(n -> {
+                try {
+                    assertThat(rowsRead.tryAcquire(App.DEADLINE.toSeconds(), TimeUnit.SECONDS))
+                            .isTrue();
+                } catch (InterruptedException e) {
+                    throw new IllegalStateException(e);
+                }
+                return new Row(n);
+            }));
         }
 
         @GetMapping("/tails")
