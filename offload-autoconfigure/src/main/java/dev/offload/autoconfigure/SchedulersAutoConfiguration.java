@@ -64,7 +64,10 @@ public final class SchedulersAutoConfiguration {
                 name,
                 scheduler.getMaxConcurrency(),
                 scheduler.getQueueCapacity(),
+                Integer.MAX_VALUE,
                 scheduler.getMaxQueueWait(),
+                false,
+                Duration.ofSeconds(60),
                 scheduler.getThreads() == null ? virtualByDefault : scheduler.getThreads() == Threads.VIRTUAL,
                 scheduler.isInterruptOnCancel());
     }

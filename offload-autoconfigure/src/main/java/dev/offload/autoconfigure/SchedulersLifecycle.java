@@ -51,6 +51,12 @@ final class SchedulersLifecycle implements SmartLifecycle, DisposableBean {
         return running;
     }
 
+    /** A paused context's beans may still make calls, and its periodic tasks go on. Spring 6 has no pause. */
+    @Override
+    public boolean isPauseable() {
+        return false;
+    }
+
     @Override
     public int getPhase() {
         return PHASE;

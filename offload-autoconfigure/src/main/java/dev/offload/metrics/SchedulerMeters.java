@@ -36,7 +36,9 @@ public final class SchedulerMeters implements MeterBinder {
         for (Pool pool : pools.all()) {
             String name = pool.settings().name();
             OffloadMeter.ACTIVE.gauge(pool::active, name).register(registry);
-            OffloadMeter.LIMIT.gauge(pool.settings()::maxConcurrency, name).register(registry);
+            OffloadMeter.LIMIT
+                    .gauge(() -> pool.settings().maxConcurrency(), name)
+                    .register(registry);
             OffloadMeter.QUEUED.gauge(pool::queued, name).register(registry);
             OffloadMeter.QUEUE_CAPACITY
                     .gauge(pool.settings()::queueCapacity, name)

@@ -48,13 +48,21 @@ public final class Rig implements AutoCloseable, PoolListener {
     }
 
     public Rig(int threads, int queue, Duration maxWait, boolean interrupt) {
-        pools = new Pools(List.of(
-                new PoolSettings("test", threads, queue, maxWait, false, interrupt),
-                new PoolSettings("other", 1, 10, null, false, false)));
+        this(settings("test", threads, queue, maxWait, interrupt));
+    }
+
+    /** {@code test} must have that name. */
+    public Rig(PoolSettings test) {
+        pools = new Pools(List.of(test, settings("other", 1, 10, null, false)));
         pool = pools.find("test");
         pool.addListener(this);
         offloaders = new Offloaders(pools, new ContextCapture(List.of("tenant"), List.of(USER)));
         offload = offloaders.offload("test");
+    }
+
+    public static PoolSettings settings(String name, int threads, int queue, Duration maxWait, boolean interrupt) {
+        return new PoolSettings(
+                name, threads, queue, Integer.MAX_VALUE, maxWait, false, Duration.ofMinutes(1), false, interrupt);
     }
 
     /** Subscribes to {@code source} as an annotated method would. */

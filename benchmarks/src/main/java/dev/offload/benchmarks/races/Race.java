@@ -50,12 +50,14 @@ final class Race implements CoreSubscriber<String>, PoolListener {
     private final CompletableFuture<CoreSubscriber<? super String>> source = new CompletableFuture<>();
     private final CompletableFuture<Boolean> released = new CompletableFuture<>();
 
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+
     Race() {
         this(null);
     }
 
     private Race(@Nullable Duration maxQueueWait) {
-        Pools pools = new Pools(List.of(new PoolSettings(Pools.DEFAULT, 1, 1, maxQueueWait, false, false)));
+        Pools pools = new Pools(List.of(new PoolSettings(Pools.DEFAULT, 1, 1, 1, maxQueueWait, false, Duration.ofMinutes(1), false, false)));
         pool = pools.all().iterator().next();
         pool.addListener(this);
         offloader = new Offloaders(pools, CONTEXTS).get(Pools.DEFAULT);
@@ -137,12 +139,21 @@ final class Race implements CoreSubscriber<String>, PoolListener {
         CompletableFuture<Boolean> timerFree = new CompletableFuture<>();
         pool.timer().after(0, () -> timerFree.complete(true));
         await(timerFree, "timer-stuck");
+        // A rejection for the wait is delivered by yet another thread.
+        if (subscription.isDone()) {
+            await(ended, "never-ended");
+        }
         if (pool.active() + pool.queued() > 0) {
-            events.add("place-kept");
+            events.add("permit-kept");
         }
         String outcome = events.stream().sorted().collect(Collectors.joining(" "));
         pool.stop();
         return outcome;
+    }
+
+    private void end(String event) {
+        events.add(event);
+        ended.complete(true);
     }
 
     private void await(CompletableFuture<?> done, String otherwise) {
@@ -168,18 +179,18 @@ final class Race implements CoreSubscriber<String>, PoolListener {
 
     @Override
     public void onNext(String value) {
-        events.add("value");
+        end("value");
     }
 
     @Override
     public void onError(Throwable error) {
-        events.add(error instanceof OffloadRejectedException ? "rejection" : "error");
+        end(error instanceof OffloadRejectedException ? "rejection" : "error");
     }
 
     @Override
     public void onComplete() {
         if (!events.contains("value")) {
-            events.add("empty");
+            end("empty");
         }
     }
 
@@ -190,6 +201,6 @@ final class Race implements CoreSubscriber<String>, PoolListener {
 
     @Override
     public void cancelled(boolean started) {
-        events.add(started ? "counted-running" : "counted-queued");
+        end(started ? "counted-running" : "counted-queued");
     }
 }

@@ -1,12 +1,14 @@
 package dev.offload.offloading.call;
 
 import dev.offload.offloading.context.Caller;
+import dev.offload.offloading.context.RequestInfo;
 import dev.offload.offloading.context.ThreadLocals;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.PoolTimer;
 import dev.offload.offloading.scheduler.SerialWorker;
 import dev.offload.offloading.scheduler.Task;
 import dev.offload.offloading.scheduler.TaskOwner;
+import dev.offload.offloading.scheduler.WebRequest;
 import io.micrometer.context.ContextSnapshot.Scope;
 import java.util.List;
 import java.util.Objects;
@@ -41,6 +43,8 @@ public final class Call implements TaskOwner {
 
     final Pool pool;
     final Operation operation;
+    private final @Nullable WebRequest request;
+    private final boolean firstOfRequest;
     private volatile Context context;
     private final ScheduleHooks hooks = new ScheduleHooks();
 
@@ -57,13 +61,17 @@ public final class Call implements TaskOwner {
     /** The task that started last. It, or one of its ancestors, may be blocked on what the call does next. */
     volatile @Nullable Task latest;
 
-    Call(Pool pool, Operation operation, Context captured, @Nullable PinnedThread host) {
+    Call(Pool pool, Operation operation, Context captured, @Nullable PinnedThread host, boolean handler) {
         this.pool = pool;
         this.operation = operation;
         this.host = host;
         Context own = host == null ? PinnedThread.removeFrom(captured) : captured;
-        this.context =
-                Objects.requireNonNull(Caller.of(captured)).withOwner(this).putInto(own);
+        Caller caller = Objects.requireNonNull(Caller.of(captured));
+        RequestInfo served = caller.request();
+        this.context = caller.withOwner(this).putInto(own);
+        this.request = served;
+        // A filter's call may have come before the handler's.
+        this.firstOfRequest = (served != null && served.claimFirstCall()) || handler;
     }
 
     /** The call whose thread this is, provided that the thread has that call's context just now. */
@@ -145,7 +153,9 @@ public final class Call implements TaskOwner {
      * be seen by the source too, and makes {@code Flux.fromStream} read a sized stream to its end.
      */
     public <T> void subscribe(Publisher<? extends T> source, CoreSubscriber<T> subscriber, Consumer<T> release) {
-        new FluxOffload.Subscriber<T>(subscriber, call -> source, release).continueIn(this);
+        FluxOffload.Subscriber<T> stream = new FluxOffload.Subscriber<>(subscriber, call -> source, release);
+        // The call's own cancellation would wait for the task that this source may be holding.
+        stream.continueIn(this, () -> onCancel(stream::cancel));
     }
 
     /** As {@link #publish(Mono)}, in the subscriber's call if it has one. For a source that is made before that. */
@@ -230,14 +240,33 @@ public final class Call implements TaskOwner {
         cancelListeners.forEach(Runnable::run);
     }
 
+    /** The listener may be run twice. */
     Disposable onCancel(Runnable listener) {
         cancelListeners.add(listener);
+        if (cancelled) {
+            listener.run();
+        }
         return () -> cancelListeners.remove(listener);
     }
 
     @Override
     public String operation() {
         return operation.name;
+    }
+
+    @Override
+    public Object callSite() {
+        return operation.callSite;
+    }
+
+    @Override
+    public @Nullable WebRequest request() {
+        return request;
+    }
+
+    @Override
+    public boolean isFirstOfRequest() {
+        return firstOfRequest;
     }
 
     @Override

@@ -1,7 +1,9 @@
 package dev.offload.offloading.call;
 
 import dev.offload.Offload;
+import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.PoolScheduler;
+import dev.offload.offloading.scheduler.Task;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -47,7 +49,8 @@ final class DefaultOffload implements Offload {
     public <T> Flux<T> stream(Callable<? extends Stream<T>> rows) {
         // Flux.fromStream reads ahead of demand, and a cancellation closes its stream under a read.
         return offloader.flux(
-                Operation.ofWork(rows), call -> Flux.generate(() -> new Rows<>(rows.call()), Rows::pull, Rows::close));
+                Operation.ofWork(rows),
+                call -> Flux.generate(() -> new Rows<>(rows.call(), call.pool), Rows::pull, Rows::close));
     }
 
     @Override
@@ -60,13 +63,18 @@ final class DefaultOffload implements Offload {
         return scheduler;
     }
 
+    /** An open stream often holds a connection, so it keeps its permit until it is closed. */
     private static final class Rows<T> {
 
         private final Stream<T> stream;
+        private final Pool pool;
+        private final Task holder = Objects.requireNonNull(Task.current());
         private @Nullable Iterator<T> iterator;
 
-        Rows(Stream<T> stream) {
+        Rows(Stream<T> stream, Pool pool) {
             this.stream = Objects.requireNonNull(stream, "Offload.stream got null instead of a Stream");
+            this.pool = pool;
+            pool.keepPermit(holder);
         }
 
         Rows<T> pull(SynchronousSink<T> sink) {
@@ -82,7 +90,13 @@ final class DefaultOffload implements Offload {
         }
 
         void close() {
-            stream.close();
+            try {
+                // An interrupt that ended a wait for a row must not reach the I/O that closes the stream.
+                Thread.interrupted();
+                stream.close();
+            } finally {
+                pool.releasePermit(holder);
+            }
         }
     }
 }

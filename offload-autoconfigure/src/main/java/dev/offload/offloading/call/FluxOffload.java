@@ -98,6 +98,11 @@ final class FluxOffload<T> extends Flux<T> implements Scannable {
         }
 
         @Override
+        boolean isStream() {
+            return true;
+        }
+
+        @Override
         void signalError(Throwable error) {
             synchronized (this) {
                 if (emitting > 0) {

@@ -66,6 +66,11 @@ final class MonoOffload<T> extends Mono<T> implements Scannable {
         }
 
         @Override
+        boolean isStream() {
+            return false;
+        }
+
+        @Override
         void signalError(Throwable error) {
             actual.onError(error);
         }

@@ -2,7 +2,8 @@ package dev.offload.offloading.call;
 
 import dev.offload.OffloadRejectedException;
 import dev.offload.offloading.context.Caller;
-import dev.offload.offloading.scheduler.Rejectable;
+import dev.offload.offloading.context.RequestInfo;
+import dev.offload.offloading.scheduler.OpenWork;
 import dev.offload.offloading.scheduler.SerialWorker;
 import dev.offload.offloading.scheduler.Task;
 import java.util.Objects;
@@ -24,7 +25,7 @@ import reactor.util.context.Context;
  * Signals go downstream on whichever thread the source sends them. Demand and cancellation go upstream through a {@link
  * SourceSubscription}.
  */
-abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, Scannable, Rejectable {
+abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, Scannable, OpenWork {
     final CoreSubscriber<? super T> actual;
     private final Function<Call, ? extends Publisher<? extends T>> source;
 
@@ -55,6 +56,8 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
     /** Sends an error downstream. Called once at most. */
     abstract void signalError(Throwable error);
 
+    abstract boolean isStream();
+
     /** Starts a new call. Returns its first task, which the caller must submit. */
     final Task admit(Call call, @Nullable Task parent, boolean awaitedAtShutdown) {
         SerialWorker worker = call.newWorker();
@@ -72,6 +75,10 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
 
     /** Starts as a continuation of a call that has been admitted before. */
     final void continueIn(Call call) {
+        continueIn(call, () -> {});
+    }
+
+    final void continueIn(Call call, Runnable beforeStart) {
         Context context = actual.currentContext();
         if (Call.of(context) != call) {
             Caller caller = Objects.requireNonNull(Caller.of(call.context()));
@@ -79,6 +86,7 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
         }
         Executor executor = call.executor(call.newWorker(), context);
         bind(call, context, executor, null);
+        beforeStart.run();
         executor.execute(() -> subscribeToSource(true));
     }
 
@@ -165,6 +173,17 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
         abort(rejection);
     }
 
+    @Override
+    public final boolean isResponseStream() {
+        RequestInfo request = Caller.requestOf(actual.currentContext());
+        return isStream() && request != null && !request.isFinished();
+    }
+
+    @Override
+    public final boolean awaitsSource() {
+        return isStream() && upstream().isOwedElements();
+    }
+
     /** Ends the subscription with an error that the source did not signal. Returns false if it had ended already. */
     final boolean abort(Supplier<? extends Throwable> error) {
         if (done.getAndSet(true)) {
@@ -206,7 +225,8 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
     }
 
     private void dropped(Throwable error) {
-        boolean causedByCancellation = error instanceof CancellationException
+        boolean causedByCancellation = upstream().wasInterrupted()
+                || error instanceof CancellationException
                 || (error instanceof InterruptedException
                         && binding().call.pool.settings().interruptOnCancel());
         if (!causedByCancellation) {

@@ -52,7 +52,8 @@ public final class Offloader {
     }
 
     void execute(Operation operation, Runnable work) {
-        pool.submit(new RunnableTask(pool, new Call(pool, operation, contexts.capture(Context.empty()), null), work));
+        pool.submit(new RunnableTask(
+                pool, new Call(pool, operation, contexts.capture(Context.empty()), null, false), work));
     }
 
     /**
@@ -62,7 +63,7 @@ public final class Offloader {
     private <T> Consumer<OffloadSubscriber<T>> newCall(
             Operation operation, ContextView downstream, @Nullable Task assembler, @Nullable Executor submitter) {
         PinnedThread transaction = operation.joinsTransaction ? PinnedThread.of(downstream) : null;
-        Call call = new Call(pool, operation, contexts.capture(Context.of(downstream)), transaction);
+        Call call = new Call(pool, operation, contexts.capture(Context.of(downstream)), transaction, submitter != null);
         Task parent = parent(downstream, assembler);
         return subscriber -> {
             if (transaction != null) {
@@ -88,6 +89,13 @@ public final class Offloader {
     /** The task that may be waiting for a new call: the one that subscribes to it, encloses it, or assembled it. */
     private static @Nullable Task parent(ContextView subscriber, @Nullable Task assembler) {
         Call enclosing = Call.of(subscriber);
-        return enclosing != null && Task.current() == null ? enclosing.latest : Task.currentOr(assembler);
+        Task latest = enclosing == null ? null : enclosing.latest;
+        Task current = Task.current();
+        if (latest == null || current == null) {
+            return latest != null ? latest : Task.currentOr(assembler);
+        }
+        // This thread may be another request's, which has completed something that the enclosing call waits for.
+        Task waiting = latest.waitingAncestor();
+        return waiting != null && !current.isWithin(waiting) ? latest : current;
     }
 }

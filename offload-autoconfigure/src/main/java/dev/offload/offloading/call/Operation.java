@@ -1,6 +1,8 @@
 package dev.offload.offloading.call;
 
+import dev.offload.offloading.scheduler.TaskOwner;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** What is being offloaded. Each {@code @Blocking} method has one instance, which identifies it. */
 public final class Operation {
@@ -8,10 +10,14 @@ public final class Operation {
     final boolean observesCancellation;
     final boolean joinsTransaction;
 
-    private Operation(String name, boolean observesCancellation, boolean joinsTransaction) {
+    /** See {@link TaskOwner#callSite}. */
+    final Object callSite;
+
+    private Operation(String name, boolean observesCancellation, boolean joinsTransaction, @Nullable Object callSite) {
         this.name = name;
         this.observesCancellation = observesCancellation;
         this.joinsTransaction = joinsTransaction;
+        this.callSite = callSite == null ? this : callSite;
     }
 
     /**
@@ -22,12 +28,19 @@ public final class Operation {
      *     can and a plain method cannot
      */
     public static Operation ofMethod(String name, boolean observesCancellation) {
-        return new Operation(name, observesCancellation, true);
+        return new Operation(name, observesCancellation, true, null);
     }
 
     /** Work that is handed to the {@code Offload} bean. It never joins its caller's transaction. */
     static Operation ofWork(Object work) {
-        return new Operation(CallSites.nameOf(Objects.requireNonNull(work, "work")), false, false);
+        String name = CallSites.nameOf(Objects.requireNonNull(work, "work"));
+        // Each lambda has a class of its own, but the JDK's wrappers do not.
+        return new Operation(name, false, false, work.getClass().getClassLoader() == null ? name : work.getClass());
+    }
+
+    /** One of the routes of a {@code @Bean} method. They share its name, but must not starve each other. */
+    public Operation forRoute(String route) {
+        return new Operation(name, observesCancellation, joinsTransaction, route);
     }
 
     public String name() {

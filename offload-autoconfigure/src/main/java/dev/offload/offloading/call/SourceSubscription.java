@@ -23,6 +23,7 @@ final class SourceSubscription implements Subscription {
     private final Executor worker;
     private final OffloadSubscriber<?> subscriber;
     private final boolean mayWaitForSignal;
+    private final @Nullable QueueWaitInterrupter interrupter;
 
     /** Demand that has not been forwarded yet. */
     private final AtomicLong requested = new AtomicLong();
@@ -50,17 +51,26 @@ final class SourceSubscription implements Subscription {
         this.worker = worker;
         this.subscriber = subscriber;
         this.mayWaitForSignal = mayWaitForSignal;
+        this.interrupter =
+                subscriber.isStream() && !call.joinsTransaction() ? new QueueWaitInterrupter(call.timer()) : null;
     }
 
-    /** The worker's first job. A source that outlives it holds no permit, so the pool has to be told of it. */
+    /** The worker's first job. A source that may outlive it is registered with the pool, for its shutdown. */
     void subscribe(Runnable subscribeToSource, boolean awaitAtShutdown) {
+        if (awaitAtShutdown && subscriber.isStream()) {
+            register();
+        }
         runInSource(subscribeToSource);
-        if (awaitAtShutdown && !terminated.get()) {
-            call.pool.opened(subscriber);
-            awaitedAtShutdown = true;
-            if (terminated.get()) {
-                call.pool.closed(subscriber);
-            }
+        if (awaitAtShutdown && !awaitedAtShutdown && !terminated.get()) {
+            register();
+        }
+    }
+
+    private void register() {
+        call.pool.opened(subscriber);
+        awaitedAtShutdown = true;
+        if (terminated.get()) {
+            call.pool.closed(subscriber);
         }
     }
 
@@ -82,8 +92,19 @@ final class SourceSubscription implements Subscription {
         return produced.get() > 0;
     }
 
+    boolean isOwedElements() {
+        return produced.get() < forwarded.get();
+    }
+
+    boolean wasInterrupted() {
+        return interrupter != null && interrupter.hasInterrupted();
+    }
+
     /** Returns true for the first call. */
     boolean terminated() {
+        if (interrupter != null) {
+            interrupter.clearFlag();
+        }
         boolean first = !terminated.getAndSet(true);
         if (first && awaitedAtShutdown) {
             call.pool.closed(subscriber);
@@ -103,6 +124,9 @@ final class SourceSubscription implements Subscription {
     public void cancel() {
         cancelled = true;
         forwardIfPending();
+        if (interrupter != null) {
+            interrupter.cancelled();
+        }
     }
 
     private boolean isPending() {
@@ -157,7 +181,11 @@ final class SourceSubscription implements Subscription {
 
     private void guarded(Runnable job) {
         try {
-            job.run();
+            if (interrupter == null) {
+                job.run();
+            } else {
+                interrupter.watch(job);
+            }
         } catch (Throwable error) {
             if (subscription == null) {
                 terminated();
@@ -176,7 +204,7 @@ final class SourceSubscription implements Subscription {
     private void checkSilence(long producedBefore) {
         timerScheduled.set(false);
         // A source that still owes an element will find the new demand when it sends that.
-        if (!running || !isPending() || (!cancelled && produced.get() < forwarded.get())) {
+        if (!running || !isPending() || (!cancelled && isOwedElements())) {
             return;
         }
         if (produced.get() == producedBefore) {

@@ -1,11 +1,16 @@
 package dev.offload.offloading.context;
 
+import dev.offload.offloading.scheduler.WebRequest;
+
 /** The WebFlux request that a subscriber serves. */
-public interface RequestInfo {
+public interface RequestInfo extends WebRequest {
     /** The MDC key of the request's id, and the Reactor context key under which an application supplies its own. */
     String ID_KEY = "requestId";
 
     String id();
+
+    /** True for the first caller only. */
+    boolean claimFirstCall();
 
     /** Whether this is the subscriber with which the server subscribed to the request's handling. */
     boolean isServerSubscriber(Object subscriber);

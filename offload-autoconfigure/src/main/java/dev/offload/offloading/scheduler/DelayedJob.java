@@ -20,6 +20,8 @@ final class DelayedJob implements Disposable {
     private Disposable step = Disposables.disposed();
     private long dueAt;
     private boolean ended;
+    private boolean waiting;
+    private boolean suspended;
 
     DelayedJob(PoolTimer timer, SerialWorker worker, Runnable work, long periodNanos, Consumer<DelayedJob> onEnd) {
         this.timer = timer;
@@ -35,16 +37,34 @@ final class DelayedJob implements Disposable {
     }
 
     private synchronized void waitFor(long nanos) {
-        if (!ended) {
-            dueAt += Math.min(nanos, Long.MAX_VALUE / 2);
+        dueAt += Math.min(nanos, Long.MAX_VALUE / 2);
+        waiting = true;
+        if (!ended && !suspended) {
             Future<?> wait = timer.schedule(dueAt - System.nanoTime(), this::due);
             step = () -> wait.cancel(false);
         }
     }
 
+    /** While its pool is stopped, it keeps no timer, and so no thread. */
+    synchronized void suspend() {
+        suspended = true;
+        if (waiting) {
+            step.dispose();
+        }
+    }
+
+    /** Runs that were missed meanwhile count as one. */
+    synchronized void resume() {
+        suspended = false;
+        if (waiting) {
+            waitFor(Math.max(0, System.nanoTime() - dueAt));
+        }
+    }
+
     private synchronized void due() {
         try {
-            if (!ended) {
+            if (!ended && !suspended && waiting && dueAt - System.nanoTime() <= 0) {
+                waiting = false;
                 step = worker.add(this::run, false);
             }
         } catch (RejectedExecutionException workerDisposed) {

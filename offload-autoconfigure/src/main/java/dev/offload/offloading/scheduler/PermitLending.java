@@ -29,7 +29,7 @@ final class PermitLending {
 
     static @Nullable Task runningAncestor(Task task) {
         Task ancestor = task.parent;
-        while (ancestor != null && !(ancestor.pool == task.pool && ancestor.isRunning())) {
+        while (ancestor != null && !(ancestor.pool == task.pool && ancestor.isRunning() && ancestor.holder == null)) {
             ancestor = ancestor.parent;
         }
         return ancestor;
@@ -77,8 +77,8 @@ final class PermitLending {
         lend(ancestor);
     }
 
-    /** Returns whether the task's permit is now free. It is not if it was borrowed, or a borrower is still using it. */
-    boolean ended(Task task) {
+    /** A borrower that is still running takes over the task's permit. */
+    void ended(Task task) {
         task.parent = unfinished(task.parent);
         Task lender = task.lender;
         Task borrower = task.borrower;
@@ -88,6 +88,8 @@ final class PermitLending {
 
         if (borrower != null) {
             borrower.lender = lender;
+            borrower.permit = task.permit;
+            task.permit = null;
         }
         if (lender != null) {
             lender.borrower = borrower;
@@ -96,7 +98,6 @@ final class PermitLending {
         if (task.queuedChildren != null) {
             List.copyOf(task.queuedChildren).forEach(this::queued);
         }
-        return lender == null && borrower == null;
     }
 
     private void lend(Task ancestor) {

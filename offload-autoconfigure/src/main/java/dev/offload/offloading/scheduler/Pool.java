@@ -10,9 +10,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,26 +33,38 @@ public final class Pool {
     /** Room beyond {@code queue-capacity} for calls from its own running tasks, which may be waiting for them. */
     static final int NESTED_CAPACITY = 10_000;
 
+    /** How many tasks may run beyond the limit because their siblings may be waiting for them. */
+    private static final int MAX_SIBLINGS = 16;
+
     private static final Logger log = LoggerFactory.getLogger(Pool.class);
     private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
 
     final Listeners<PoolListener> listeners = new Listeners<>();
 
     private final Object lock = new Object();
-    private final PoolSettings settings;
     private final ThreadFactory threads;
     private final long keepAliveNanos;
     private final PoolTimer timer;
-    private final WaitQueue queue;
+    private final Permits permits = new Permits();
+    private final WaitQueue queue = new WaitQueue();
     private final TaskList ready = new TaskList();
     private final WorkerThreads workers;
-    private final PermitLending lending = new PermitLending(this::grantPermit, this::scheduleLendingCheck);
+    private final PermitLending lending = new PermitLending(this::startOnBorrowedPermit, this::scheduleLendingCheck);
+    private final OpenStreams streams = new OpenStreams();
     private final WaitTimeouts timeouts;
     private final Shutdown shutdown;
+    private final PoolMonitor monitor = new PoolMonitor(this);
 
-    private int permits;
+    private volatile PoolSettings settings;
     private int running;
     private int finishing;
+    private long started;
+    private boolean monitoring;
+
+    /** Until then, an operation that holds no permit may take one beyond the limit. */
+    private long overdraftUntil = System.nanoTime();
+
+    private long overdraftNanos;
 
     public Pool(PoolSettings settings) {
         this(
@@ -64,16 +78,25 @@ public final class Pool {
         this.threads = threads;
         this.keepAliveNanos = keepAlive.toNanos();
         this.timer = new PoolTimer(settings.name());
-        this.queue = new WaitQueue(settings);
+        permits.setLimit(settings.maxConcurrency());
         this.timeouts = new WaitTimeouts(settings, timer, this::expire);
         this.shutdown = new Shutdown(settings, timer);
         this.workers = new WorkerThreads(() -> new WorkerThread(this, keepAliveNanos));
         timer.keepAlive(keepAliveNanos);
-        listeners.add(new RejectionLog(settings));
+        listeners.add(new RejectionLog(this::settings));
     }
 
     public PoolSettings settings() {
         return settings;
+    }
+
+    /** For a limit that is known only once the application's beans exist. */
+    public void setMaxConcurrency(int limit) {
+        update(() -> {
+            settings = settings.withMaxConcurrency(limit);
+            permits.setLimit(limit);
+            grantPermits();
+        });
     }
 
     public PoolTimer timer() {
@@ -97,9 +120,9 @@ public final class Pool {
             if (task.state != State.NEW) {
                 return;
             }
-            reason = reasonToReject(task);
+            reason = admit(task);
             if (reason == null) {
-                admit(task);
+                startMonitoring();
                 worker = workerToWake();
             } else {
                 task.state = State.DONE;
@@ -114,32 +137,62 @@ public final class Pool {
         }
     }
 
-    private @Nullable Reason reasonToReject(Task task) {
-        if (task.kind == Kind.CONTINUATION) {
-            return null;
+    /** Returns why the task is rejected, or null. */
+    private @Nullable Reason admit(Task task) {
+        Task parent = task.parent;
+        if (task.kind != Kind.CONTINUATION) {
+            streams.adopt(task);
+            if (shutdown.rejects(task)) {
+                return Reason.SHUTDOWN;
+            }
+        } else if (parent != null && parent.owner == task.owner) {
+            task.nanosBefore = parent.nanosBefore + parent.nanos;
+            Task holder = parent.holder == null ? parent : parent.holder;
+            if (holder.keepsPermit) {
+                task.holder = holder;
+                holder.pulls++;
+                makeReady(task);
+                return null;
+            }
         }
-        if (shutdown.rejects(task.parent != null)) {
-            return Reason.SHUTDOWN;
-        }
-        long excess = (long) queue.calls() - settings.queueCapacity() - finishing;
-        boolean room = permits < settings.maxConcurrency()
-                || excess < 0
-                || (excess < NESTED_CAPACITY && PermitLending.runningAncestor(task) != null);
-        return room ? null : Reason.QUEUE_FULL;
-    }
-
-    private void admit(Task task) {
-        if (permits < settings.maxConcurrency()) {
-            permits++;
-            task.state = State.READY;
-            ready.add(task);
-        } else {
+        Share share = permits.shareOf(task);
+        if (mayStart(share)) {
+            acquire(task, share);
+        } else if (task.kind == Kind.CONTINUATION || hasRoom(task, share)) {
             task.state = State.WAITING;
             task.hadToWait = true;
-            queue.add(task);
+            queue.add(task, share);
             timeouts.add(task);
             lending.queued(task);
+        } else {
+            permits.forgetIfIdle(share);
+            return Reason.QUEUE_FULL;
         }
+        return null;
+    }
+
+    private boolean mayStart(Share share) {
+        return permits.isAvailableTo(share)
+                || (share.permits == 0 && permits.overdrawn() == 0 && overdraftUntil - System.nanoTime() > 0);
+    }
+
+    private boolean hasRoom(Task task, Share share) {
+        return queue.hasRoom(task, share, finishing, settings)
+                || ((long) queue.calls() - settings.queueCapacity() - finishing < NESTED_CAPACITY
+                        && PermitLending.runningAncestor(task) != null);
+    }
+
+    private void acquire(Task task, Share share) {
+        if (permits.overdrawn() == 0 && overdraftNanos > 0) {
+            overdraftUntil = System.nanoTime() + overdraftNanos;
+        }
+        permits.acquire(task, share);
+        makeReady(task);
+    }
+
+    private void makeReady(Task task) {
+        task.state = State.READY;
+        ready.add(task);
     }
 
     /**
@@ -151,7 +204,7 @@ public final class Pool {
         WorkerThread worker;
         synchronized (lock) {
             found = task.state;
-            if (found != State.RUNNING) {
+            if (!task.isRunning()) {
                 end(task);
             }
             if (task.hadToWait && task.kind != Kind.CONTINUATION && found != State.DONE) {
@@ -163,7 +216,7 @@ public final class Pool {
         if (found == State.RUNNING) {
             interrupt(task);
         }
-        return found != State.RUNNING && found != State.DONE;
+        return found == State.NEW || found == State.WAITING || found == State.READY;
     }
 
     /** Counts a caller who gave up. A call may span many tasks, so {@link #cancel} cannot. */
@@ -174,13 +227,31 @@ public final class Pool {
     /** Interrupts a running task if {@code interrupt-on-cancel} is set. */
     public void interrupt(Task task) {
         if (settings.interruptOnCancel()) {
-            synchronized (task) {
-                Thread thread = task.thread;
-                if (thread != null && thread != Thread.currentThread()) {
-                    thread.interrupt();
-                }
-            }
+            task.interruptIf(thread -> true);
         }
+    }
+
+    /** The running task has opened a stream. It keeps its permit, and its continuations use that, until it is released. */
+    public void keepPermit(Task task) {
+        update(() -> {
+            task.keepsPermit = true;
+            streams.add(task);
+            WebRequest request = task.owner.request();
+            for (Task waiting : request == null ? List.<Task>of() : queue.callsOf(request)) {
+                streams.adopt(waiting);
+                lending.queued(waiting);
+            }
+        });
+    }
+
+    public void releasePermit(Task task) {
+        update(() -> {
+            task.keepsPermit = false;
+            streams.remove(task);
+            if (task.state == State.HOLDING) {
+                end(task);
+            }
+        });
     }
 
     /**
@@ -188,6 +259,7 @@ public final class Pool {
      * this thread has given up its permit, and must not be rejected for that.
      */
     public void finishing(Task task) {
+        task.answered = !task.keepsPermit;
         if (queue.calls() >= settings.queueCapacity()) {
             synchronized (lock) {
                 if (task.state == State.RUNNING && !task.finishing) {
@@ -203,37 +275,105 @@ public final class Pool {
         State from = task.state;
         task.state = State.DONE;
         switch (from) {
-            case WAITING -> dequeue(task);
+            case WAITING -> permits.forgetIfIdle(dequeue(task));
             case READY -> ready.remove(task);
-            case RUNNING -> {
-                running--;
-                finishing -= task.finishing ? 1 : 0;
-            }
+            case RUNNING -> leaveThread(task);
+            case HOLDING -> {}
             case NEW, DONE -> {
                 return;
             }
         }
-        if (lending.ended(task) && from != State.WAITING) {
-            Task next = queue.choose();
-            if (next == null) {
-                permits--;
-            } else {
-                grantPermit(next);
-            }
+        if (task.holder != null) {
+            task.holder.pulls--;
+            task.holder.idleSince = System.nanoTime();
         }
-        shutdown.check(permits);
+        lending.ended(task);
+        permits.release(task);
+        grantPermits();
+        shutdown.check(isBusy());
     }
 
-    private void dequeue(Task task) {
-        queue.remove(task);
+    private void leaveThread(Task task) {
+        running--;
+        finishing -= task.finishing ? 1 : 0;
+    }
+
+    private void grantPermits() {
+        while (queue.size() > 0) {
+            Task next = queue.choose(this::mayStart, settings.maxConcurrency() > 1);
+            if (next == null) {
+                return;
+            }
+            acquire(next, dequeue(next));
+        }
+    }
+
+    private Share dequeue(Task task) {
         timeouts.remove(task);
         lending.leftQueue(task);
+        return queue.remove(task);
     }
 
-    private void grantPermit(Task task) {
-        dequeue(task);
-        task.state = State.READY;
-        ready.add(task);
+    private void startOnBorrowedPermit(Task task) {
+        permits.forgetIfIdle(dequeue(task));
+        makeReady(task);
+    }
+
+    private boolean isBusy() {
+        return permits.inUse() + running + ready.size() > 0;
+    }
+
+    private void startMonitoring() {
+        if (!monitoring) {
+            monitoring = true;
+            timer.after(PoolMonitor.INTERVAL_NANOS, () -> timer.callBack(this::monitor));
+        }
+    }
+
+    private void monitor() {
+        try {
+            monitor.check(snapshot());
+        } finally {
+            synchronized (lock) {
+                monitoring = false;
+                if (isBusy() && !shutdown.isStopped()) {
+                    startMonitoring();
+                }
+            }
+        }
+    }
+
+    private PoolSnapshot snapshot() {
+        synchronized (lock) {
+            return new PoolSnapshot(
+                    settings,
+                    workers.runningTasks().toList(),
+                    streams.idle(),
+                    queue.size(),
+                    started,
+                    System.nanoTime());
+        }
+    }
+
+    /** Lets one task at a time run beyond the limit, until none has needed to for {@code nanos}. */
+    void allowOverdraft(long nanos) {
+        update(() -> {
+            overdraftNanos = nanos;
+            overdraftUntil = System.nanoTime() + nanos;
+            grantPermits();
+        });
+    }
+
+    /** Runs another of a task's queued children, beyond the limit. */
+    void startSibling(Task lender) {
+        update(() -> {
+            Set<Task> children = lender.queuedChildren;
+            if (children != null && !children.isEmpty() && permits.overdrawn() < MAX_SIBLINGS) {
+                Task child = children.iterator().next();
+                permits.acquire(child, dequeue(child));
+                makeReady(child);
+            }
+        });
     }
 
     private void scheduleLendingCheck(Task ancestor) {
@@ -254,8 +394,13 @@ public final class Pool {
         WorkerThread another = null;
         synchronized (lock) {
             workers.arrived(worker);
-            if (worker.task != null) {
-                end(worker.task);
+            Task last = worker.task;
+            if (last != null && last.keepsPermit) {
+                leaveThread(last);
+                last.state = State.HOLDING;
+                last.idleSince = System.nanoTime();
+            } else if (last != null) {
+                end(last);
             }
             Task task = ready.oldest();
             worker.task = task;
@@ -263,6 +408,7 @@ public final class Pool {
                 ready.remove(task);
                 task.state = State.RUNNING;
                 running++;
+                started++;
                 lending.started(task);
                 another = workerToWake();
             } else if (shutdown.isStopped()) {
@@ -330,7 +476,7 @@ public final class Pool {
                 expired.add(task);
             });
         }
-        expired.forEach(task -> reject(task, Reason.WAIT_EXCEEDED));
+        expired.forEach(task -> timer.callBack(() -> reject(task, Reason.WAIT_EXCEEDED)));
     }
 
     private void reject(Rejectable work, Reason reason) {
@@ -342,28 +488,45 @@ public final class Pool {
         return new OffloadRejectedException(settings.name(), reason);
     }
 
-    /** Registers admitted work that is between two tasks. A drain waits for it, and a stop rejects it. */
-    public void opened(Rejectable work) {
+    /** Registers a stream, or other admitted work that is between two tasks. A drain waits for it, and a stop rejects it. */
+    public void opened(OpenWork work) {
         shutdown.open.add(work);
     }
 
-    public void closed(Rejectable work) {
+    public void closed(OpenWork work) {
         if (shutdown.open.remove(work) && shutdown.hasBegun()) {
-            update(() -> shutdown.check(permits));
+            update(() -> shutdown.check(isBusy()));
         }
     }
 
     /** Admits calls again, after {@link #drain} or {@link #stop}. */
     public void start() {
         timer.keepAlive(keepAliveNanos);
+        boolean restart = shutdown.isStopped();
         shutdown.reopen();
+        if (restart) {
+            listeners.publish(PoolListener::restarted);
+        }
     }
 
     /** From now on admits only calls from admitted work. The future completes when none of that is left. */
     public CompletableFuture<Void> drain() {
         synchronized (lock) {
-            return shutdown.drain(permits);
+            return shutdown.drain(isBusy());
         }
+    }
+
+    /** Whether all that is left is streams that wait for their sources, with a thread or without. */
+    boolean onlyAwaitsSources() {
+        PoolSnapshot state = snapshot();
+        return state.queued() == 0
+                && shutdown.open.stream().allMatch(OpenWork::awaitsSource)
+                && state.running().size() <= shutdown.open.size()
+                && state.running().stream().allMatch(task -> ThreadWaits.isInQueue(task.thread));
+    }
+
+    void rejectOpen(Predicate<OpenWork> which) {
+        shutdown.open.stream().filter(which).forEach(work -> reject(work, Reason.SHUTDOWN));
     }
 
     public boolean isStopped() {
@@ -376,28 +539,28 @@ public final class Pool {
      */
     public void stop() {
         List<Task> queued;
-        List<Task> started;
+        List<Task> unfinished;
         List<WorkerThread> parked;
         synchronized (lock) {
             shutdown.stop();
             queued = Stream.concat(queue.stream(), ready.stream()).toList();
             queued.stream().filter(task -> task.kind == Kind.CALL).forEach(this::end);
-            started = workers.runningTasks().toList();
+            unfinished = workers.runningTasks().toList();
             parked = workers.takeIdle();
             timeouts.cancel();
         }
-        shutdown.unfinished(queued, started).forEach(work -> reject(work, Reason.SHUTDOWN));
-        started.forEach(this::interrupt);
+        shutdown.unfinished(queued, unfinished).forEach(work -> reject(work, Reason.SHUTDOWN));
+        unfinished.forEach(this::interrupt);
         listeners.publish(PoolListener::stopped);
         parked.forEach(WorkerThread::unpark);
         update(() -> {});
         timer.keepAlive(10 * MILLISECOND);
     }
 
-    /** Tasks that run or are about to, nested calls beyond the limit included. */
+    /** Tasks that run or are about to, nested calls beyond the limit included, and streams that hold a permit. */
     public int active() {
         synchronized (lock) {
-            return running + ready.size();
+            return running + ready.size() + streams.idle().size();
         }
     }
 

@@ -15,4 +15,6 @@ public interface PoolListener {
     default void cancelled(boolean started) {}
 
     default void stopped() {}
+
+    default void restarted() {}
 }

@@ -26,7 +26,12 @@ public final class PoolScheduler implements Scheduler {
         pool.addListener(new PoolListener() {
             @Override
             public void stopped() {
-                delayed.forEach(DelayedJob::dispose);
+                delayed.forEach(DelayedJob::suspend);
+            }
+
+            @Override
+            public void restarted() {
+                delayed.forEach(DelayedJob::resume);
             }
         });
     }
@@ -53,20 +58,17 @@ public final class PoolScheduler implements Scheduler {
         return new PoolWorker();
     }
 
+    /** Does nothing, as on Reactor's shared schedulers: the application context owns the pool. */
     @Override
-    public void init() {
-        pool.start();
-    }
-
-    @Override
-    public void dispose() {
-        pool.stop();
-    }
+    public void dispose() {}
 
     @Override
     public Mono<Void> disposeGracefully() {
-        return Mono.fromFuture(pool::drain, true).then(Mono.fromRunnable(pool::stop));
+        return Mono.empty();
     }
+
+    @Override
+    public void init() {}
 
     @Override
     public boolean isDisposed() {

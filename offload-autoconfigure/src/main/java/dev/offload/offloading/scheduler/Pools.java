@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class Pools {
 
     public static final String DEFAULT = "default";
+
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** At shutdown, streams are ended once this many polls in a row found nothing else left. */
+    private static final int IDLE_POLLS = 5;
 
     private final Map<String, Pool> byKey = new LinkedHashMap<>();
 
@@ -49,21 +55,35 @@ public final class Pools {
         all().forEach(Pool::start);
     }
 
-    /** Waits for admitted work, for at most {@code timeout}, and then stops. */
+    /** Waits for admitted work, for at most {@code timeout}, and then stops. It does not wait for endless streams. */
     public void stop(Duration timeout) {
         long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
-        try {
-            // A task on one pool may still call another, so all of them must be idle in the same round.
-            for (List<CompletableFuture<Void>> busy = busy(); !busy.isEmpty(); busy = busy()) {
-                CompletableFuture.allOf(busy.toArray(CompletableFuture[]::new))
-                        .get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        int idlePolls = 0;
+        // A task on one pool may still call another, so all of them must be idle in the same round.
+        for (List<CompletableFuture<Void>> busy = busy(); !busy.isEmpty(); busy = busy()) {
+            idlePolls = all().stream().allMatch(Pool::onlyAwaitsSources) ? idlePolls + 1 : 0;
+            // The server has already waited for its responses.
+            Predicate<OpenWork> endless = idlePolls >= IDLE_POLLS ? OpenWork::awaitsSource : OpenWork::isResponseStream;
+            all().forEach(pool -> pool.rejectOpen(endless));
+            long left = deadline - System.nanoTime();
+            if (left <= 0 || !await(busy, Math.min(left, POLL_NANOS))) {
+                break;
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } catch (TimeoutException | ExecutionException e) {
-            // Each pool reports what it leaves unfinished.
         }
         all().forEach(Pool::stop);
+    }
+
+    /** Returns false if this thread was interrupted. */
+    private static boolean await(List<CompletableFuture<Void>> busy, long nanos) {
+        try {
+            CompletableFuture.allOf(busy.toArray(CompletableFuture[]::new)).get(nanos, TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        } catch (TimeoutException | ExecutionException stillBusy) {
+            // The caller polls again.
+        }
+        return true;
     }
 
     private List<CompletableFuture<Void>> busy() {

@@ -3,6 +3,7 @@ package dev.offload.offloading.scheduler;
 import dev.offload.OffloadRejectedException.Reason;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,12 +13,12 @@ final class RejectionLog implements PoolListener {
     private static final Logger log = LoggerFactory.getLogger(RejectionLog.class);
     private static final long INTERVAL_SECONDS = 30;
 
-    private final PoolSettings settings;
+    private final Supplier<PoolSettings> current;
     private final AtomicLong quietUntil = new AtomicLong(System.nanoTime());
     private final AtomicLong total = new AtomicLong();
 
-    RejectionLog(PoolSettings settings) {
-        this.settings = settings;
+    RejectionLog(Supplier<PoolSettings> settings) {
+        this.current = settings;
     }
 
     @Override
@@ -28,7 +29,7 @@ final class RejectionLog implements PoolListener {
         if (now - until >= 0 && quietUntil.compareAndSet(until, now + TimeUnit.SECONDS.toNanos(INTERVAL_SECONDS))) {
             log.warn(
                     "Scheduler '{}' rejected a call ({} so far; logged at most every {} s): {}",
-                    settings.name(),
+                    current.get().name(),
                     count,
                     INTERVAL_SECONDS,
                     explain(reason));
@@ -36,12 +37,17 @@ final class RejectionLog implements PoolListener {
     }
 
     private String explain(Reason reason) {
+        PoolSettings settings = current.get();
         String remedy = " If what its tasks wait for can take more load, raise " + settings.property("max-concurrency")
                 + "; to ride out longer bursts, raise ";
         String threads = "its " + settings.maxConcurrency() + " threads are busy";
+        String fairShare = settings.maxWaitingRequests() < settings.queueCapacity()
+                ? ", or this operation has its share of the " + settings.maxWaitingRequests()
+                        + " waiting requests that the heap has room for"
+                : settings.queueCapacity() > WaitQueue.EXACT_UP_TO ? ", or this operation has its share of it" : "";
         return switch (reason) {
             case QUEUE_FULL ->
-                threads + " and its queue of " + settings.queueCapacity() + " is full." + remedy
+                threads + " and its queue of " + settings.queueCapacity() + " is full" + fairShare + "." + remedy
                         + settings.property("queue-capacity") + ".";
             case WAIT_EXCEEDED ->
                 threads + " and the call waited for " + settings.maxQueueWait() + "." + remedy

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -14,18 +15,22 @@ final class Shutdown {
 
     private static final Logger log = LoggerFactory.getLogger(Shutdown.class);
 
+    /** For this long, a call may follow one from the same call site. */
+    private static final long REPEAT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private enum Phase {
         OPEN,
         DRAINING,
         STOPPED
     }
 
-    /** Admitted work that is between tasks, such as a stream that waits for demand. */
-    final Set<Rejectable> open = ConcurrentHashMap.newKeySet();
+    /** Streams, and other admitted work that is between two tasks. */
+    final Set<OpenWork> open = ConcurrentHashMap.newKeySet();
 
     private final PoolSettings settings;
     private final PoolTimer timer;
     private volatile Phase phase = Phase.OPEN;
+    private long drainingSince;
     private @Nullable CompletableFuture<Void> drained;
 
     Shutdown(PoolSettings settings, PoolTimer timer) {
@@ -41,8 +46,24 @@ final class Shutdown {
         return phase == Phase.STOPPED;
     }
 
-    boolean rejects(boolean nested) {
-        return nested ? isStopped() : hasBegun();
+    /**
+     * A draining pool admits nested calls, and the next steps of a chain of calls. A chain that comes back to a step
+     * that it has taken, as with {@code repeat()}, may be endless.
+     */
+    boolean rejects(Task task) {
+        Task parent = task.parent;
+        if (phase != Phase.DRAINING || parent == null) {
+            return hasBegun();
+        }
+        if (parent.waitingAncestor() != null) {
+            return false;
+        }
+        if (parent.sitesSinceShutdown == null) {
+            parent.sitesSinceShutdown = ConcurrentHashMap.newKeySet();
+            parent.sitesSinceShutdown.add(parent.owner.callSite());
+        }
+        task.sitesSinceShutdown = parent.sitesSinceShutdown;
+        return !task.sitesSinceShutdown.add(task.owner.callSite()) && task.submittedAt - drainingSince >= REPEAT_NANOS;
     }
 
     void reopen() {
@@ -53,11 +74,12 @@ final class Shutdown {
         phase = Phase.STOPPED;
     }
 
-    CompletableFuture<Void> drain(int permitsInUse) {
+    CompletableFuture<Void> drain(boolean busy) {
         if (!hasBegun()) {
             phase = Phase.DRAINING;
+            drainingSince = System.nanoTime();
         }
-        if (permitsInUse == 0 && open.isEmpty()) {
+        if (!busy && open.isEmpty()) {
             return CompletableFuture.completedFuture(null);
         }
         if (drained == null) {
@@ -66,9 +88,9 @@ final class Shutdown {
         return drained;
     }
 
-    void check(int permitsInUse) {
+    void check(boolean busy) {
         CompletableFuture<Void> waiter = drained;
-        if (waiter != null && permitsInUse == 0 && open.isEmpty()) {
+        if (waiter != null && !busy && open.isEmpty()) {
             drained = null;
             // The future's callbacks must not run under the pool's lock.
             timer.after(0, () -> waiter.complete(null));
@@ -77,7 +99,7 @@ final class Shutdown {
 
     /** Logs what a stop leaves unfinished, and returns the part whose callers can be told. */
     Stream<Rejectable> unfinished(List<Task> queued, List<Task> running) {
-        List<Rejectable> between = List.copyOf(open);
+        List<OpenWork> between = List.copyOf(open);
         if (queued.size() + running.size() + between.size() > 0) {
             log.warn(
                     "Scheduler '{}' stopped with work unfinished: {} running, {} queued, {} open. To wait for longer,"

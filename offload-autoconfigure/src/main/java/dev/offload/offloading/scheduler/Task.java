@@ -2,6 +2,7 @@ package dev.offload.offloading.scheduler;
 
 import dev.offload.OffloadRejectedException;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,8 @@ public abstract class Task implements Rejectable {
         /** Has a permit, and needs only a thread. */
         READY,
         RUNNING,
+        /** Has returned, but keeps its permit for the stream that it opened. */
+        HOLDING,
         DONE
     }
 
@@ -44,6 +47,35 @@ public abstract class Task implements Rejectable {
     @Nullable
     Task next;
 
+    /** Set once it has a result for its caller. What it starts after that is a successor, and not a nested call. */
+    volatile boolean answered;
+
+    /** The call sites that it and its predecessors have run since a shutdown began. */
+    @Nullable
+    Set<Object> sitesSinceShutdown;
+
+    // For Permits and WaitQueue. A task that runs on another's permit has none of its own.
+    @Nullable
+    Share permit;
+
+    @Nullable
+    Share share;
+
+    long arrival;
+
+    /** Time on a thread: of its owner's earlier tasks, and its own. */
+    long nanosBefore;
+
+    volatile long nanos;
+
+    // For OpenStreams. A continuation of an open stream runs on the permit of the stream's holder.
+    boolean keepsPermit;
+    int pulls;
+    volatile long idleSince;
+
+    @Nullable
+    Task holder;
+
     // For PermitLending.
     volatile @Nullable Task parent;
 
@@ -53,8 +85,7 @@ public abstract class Task implements Rejectable {
     @Nullable
     Set<Task> queuedChildren;
 
-    @Nullable
-    Task lender;
+    volatile @Nullable Task lender;
 
     @Nullable
     Task borrower;
@@ -84,8 +115,41 @@ public abstract class Task implements Rejectable {
         return owner;
     }
 
+    /** Null unless it is running. */
+    public final @Nullable Thread thread() {
+        return thread;
+    }
+
+    /** Interrupts its thread, if it is running on another than this one and that meets the condition. */
+    public final synchronized boolean interruptIf(Predicate<Thread> condition) {
+        Thread running = thread;
+        boolean interrupts = running != null && running != Thread.currentThread() && condition.test(running);
+        if (interrupts) {
+            running.interrupt();
+        }
+        return interrupts;
+    }
+
     final boolean isRunning() {
-        return state == State.RUNNING;
+        return state == State.RUNNING || state == State.HOLDING;
+    }
+
+    /** Whether it is that task or a descendant of it. */
+    public final boolean isWithin(Task other) {
+        Task task = this;
+        while (task != null && task != other) {
+            task = task.parent;
+        }
+        return task != null;
+    }
+
+    /** It or its nearest ancestor that is running and has no result yet, and so may be waiting for a nested call. */
+    public final @Nullable Task waitingAncestor() {
+        Task task = this;
+        while (task != null && !(task.isRunning() && !task.answered)) {
+            task = task.parent;
+        }
+        return task;
     }
 
     protected abstract void run();

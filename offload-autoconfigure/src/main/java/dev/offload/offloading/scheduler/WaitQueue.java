@@ -1,5 +1,14 @@
 package dev.offload.offloading.scheduler;
 
+import dev.offload.offloading.scheduler.Task.Kind;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,14 +20,20 @@ import org.jspecify.annotations.Nullable;
  * goes to the oldest.
  */
 final class WaitQueue {
-
     private static final int ABANDONED_THRESHOLD = 8;
     private static final int OLDEST_EVERY = 16;
 
-    private final TaskList calls = new TaskList();
-    private final TaskList continuations = new TaskList();
+    /** A queue of up to this size keeps no reserve for other operations. */
+    static final int EXACT_UP_TO = 1_000;
 
-    private final PoolSettings settings;
+    /** A request's continuations go ahead of new calls until it has held threads for this long. */
+    private static final long URGENT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private final Set<Share> shares = new LinkedHashSet<>();
+    private final Map<WebRequest, Set<Task>> callsByRequest = new HashMap<>();
+    private volatile int calls;
+    private volatile int size;
+    private long arrivals;
 
     /** One bit for each of the last 64 departures: set if its caller had given up. */
     private long departures;
@@ -26,57 +41,122 @@ final class WaitQueue {
     private int picks;
     private boolean preferContinuation;
 
-    WaitQueue(PoolSettings settings) {
-        this.settings = settings;
-    }
-
-    /** How many tasks count against the queue's capacity. */
+    /** How many tasks count against the queue's capacity. May be read without the lock, as may {@link #size()}. */
     int calls() {
-        return calls.size();
+        return calls;
     }
 
     int size() {
-        return calls.size() + continuations.size();
+        return size;
     }
 
-    void add(Task task) {
-        (task.kind == Task.Kind.CONTINUATION ? continuations : calls).add(task);
+    /** {@code finishing} calls are about to get a permit, and do not count. */
+    boolean hasRoom(Task task, Share share, int finishing, PoolSettings settings) {
+        int held = share.calls.size() - finishing;
+        WebRequest request = task.owner.request();
+        return Share.mayTake(held, calls - finishing, settings.queueCapacity(), EXACT_UP_TO)
+                && (request == null
+                        || callsByRequest.containsKey(request)
+                        || Share.mayTake(held, callsByRequest.size(), settings.maxWaitingRequests(), 0));
     }
 
-    void remove(Task task) {
-        (task.kind == Task.Kind.CONTINUATION ? continuations : calls).remove(task);
-
-        if (calls.size() == 0) {
-            departures = 0;
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    void add(Task task, Share share) {
+        WebRequest request = task.owner.request();
+        task.share = share;
+        task.arrival = arrivals++;
+        listOf(task, share).add(task);
+        shares.add(share);
+        size++;
+        if (task.kind != Kind.CONTINUATION) {
+            calls++;
+            if (request != null) {
+                callsByRequest
+                        .computeIfAbsent(request, key -> new LinkedHashSet<>(2))
+                        .add(task);
+            }
         }
+    }
+
+    /** Returns the share that it was waiting in. */
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    Share remove(Task task) {
+        Share share = Objects.requireNonNull(task.share);
+        task.share = null;
+        listOf(task, share).remove(task);
+        if (!share.hasWaiting()) {
+            shares.remove(share);
+        }
+        size--;
+        if (task.kind != Kind.CONTINUATION) {
+            departures = --calls == 0 ? 0 : departures;
+            callsByRequest.computeIfPresent(
+                    task.owner.request(), (request, tasks) -> tasks.remove(task) && tasks.isEmpty() ? null : tasks);
+        }
+        return share;
+    }
+
+    /**
+     * A request with a body releases its first permit at once, and does its work in a continuation. If new calls kept
+     * overtaking those, the queue's limits would bound nothing.
+     */
+    private static TaskList listOf(Task task, Share share) {
+        if (task.kind != Kind.CONTINUATION) {
+            return share.calls;
+        }
+        return task.owner.request() != null && task.nanosBefore < URGENT_NANOS ? share.urgent : share.continuations;
+    }
+
+    List<Task> callsOf(WebRequest request) {
+        return List.copyOf(callsByRequest.getOrDefault(request, Set.of()));
     }
 
     /** A caller gave up on a task that had to wait, before or after it started. */
     void abandoned() {
-        if (calls.size() > 0) {
+        if (calls > 0) {
             departures = departures << 1 | 1;
         }
     }
 
-    /** Chooses the task that gets a free permit. The two lists take turns, so that neither starves the other. */
+    /** Chooses the task that gets a free permit. Calls and ordinary continuations alternate, so that neither starves. */
     @Nullable
-    Task choose() {
-        preferContinuation = !preferContinuation;
-        if (calls.size() == 0 || (preferContinuation && continuations.size() > 0)) {
-            return continuations.oldest();
+    Task choose(Predicate<Share> eligible, boolean mayReorder) {
+        Task urgent = null;
+        Task continuation = null;
+        Task oldest = null;
+        Task newest = null;
+        for (Share share : shares) {
+            if (eligible.test(share)) {
+                urgent = pick(urgent, share.urgent.oldest(), true);
+                continuation = pick(continuation, share.continuations.oldest(), true);
+                oldest = pick(oldest, share.calls.oldest(), true);
+                newest = pick(newest, share.calls.newest(), false);
+            }
         }
-        boolean overloaded = Long.bitCount(departures) >= ABANDONED_THRESHOLD && settings.maxConcurrency() > 1;
+        if (urgent != null || oldest == null) {
+            return urgent != null ? urgent : continuation;
+        }
+        preferContinuation = !preferContinuation;
+        if (preferContinuation && continuation != null) {
+            return continuation;
+        }
+        boolean overloaded = mayReorder && Long.bitCount(departures) >= ABANDONED_THRESHOLD;
         departures <<= 1;
-        return overloaded && ++picks % OLDEST_EVERY != 0 ? calls.newest() : calls.oldest();
+        return overloaded && ++picks % OLDEST_EVERY != 0 ? newest : oldest;
+    }
+
+    private static @Nullable Task pick(@Nullable Task one, @Nullable Task other, boolean older) {
+        return one == null || (other != null && (other.arrival < one.arrival) == older) ? other : one;
     }
 
     Stream<Task> stream() {
-        return Stream.concat(calls.stream(), continuations.stream());
+        return shares.stream().flatMap(Share::lists).flatMap(TaskList::stream);
     }
 
     long oldestAge(long now) {
-        return Stream.of(calls, continuations)
-                .flatMap(list -> list.stream().limit(1))
+        return shares.stream()
+                .flatMap(Share::lists)
+                .flatMap(list -> Stream.ofNullable(list.oldest()))
                 .mapToLong(task -> now - task.submittedAt)
                 .max()
                 .orElse(0);

@@ -15,6 +15,7 @@ final class WaitTimeouts {
 
     private final Set<Task> waiting = new LinkedHashSet<>();
     private final long limitNanos;
+    private final boolean requestsOnly;
     private final PoolTimer timer;
     private final Runnable onTimeout;
     private @Nullable Future<?> timeout;
@@ -23,12 +24,13 @@ final class WaitTimeouts {
     WaitTimeouts(PoolSettings settings, PoolTimer timer, Runnable onTimeout) {
         Duration limit = settings.maxQueueWait();
         this.limitNanos = limit == null ? NONE : TimeUnit.NANOSECONDS.convert(limit);
+        this.requestsOnly = settings.maxWaitForRequestsOnly();
         this.timer = timer;
         this.onTimeout = onTimeout;
     }
 
     void add(Task task) {
-        if (limitNanos != NONE && task.kind == Task.Kind.CALL) {
+        if (limitNanos != NONE && task.kind == Task.Kind.CALL && (!requestsOnly || task.owner.isFirstOfRequest())) {
             waiting.add(task);
             if (timeout == null) {
                 timeout = timer.schedule(timeLeft(task), onTimeout);
@@ -52,7 +54,12 @@ final class WaitTimeouts {
                 timeout = timer.schedule(left, onTimeout);
                 return;
             }
-            expired.accept(oldest);
+            WebRequest request = oldest.owner.request();
+            if (requestsOnly && request != null && request.isFinished()) {
+                waiting.remove(oldest);
+            } else {
+                expired.accept(oldest);
+            }
         }
     }
 

@@ -64,6 +64,7 @@ final class WorkerThread implements Runnable {
         }
         endInterrupts(task);
         long end = System.nanoTime();
+        task.nanos = end - start;
         pool.listeners.publish(listener -> {
             if (task.kind != Task.Kind.CONTINUATION) {
                 listener.waited(start - task.submittedAt);
@@ -80,7 +81,7 @@ final class WorkerThread implements Runnable {
         }
     }
 
-    // Pool.interrupt holds the same monitor, so no interrupt for this task can reach its clean-up or the next task.
+    // Task.interruptIf holds the same monitor, so no interrupt for this task can reach its clean-up or the next task.
     private static void endInterrupts(Task task) {
         synchronized (task) {
             task.thread = null;

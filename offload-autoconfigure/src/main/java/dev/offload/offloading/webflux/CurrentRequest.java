@@ -7,6 +7,7 @@ import dev.offload.offloading.web.RequestIds;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.i18n.LocaleContextThreadLocalAccessor;
 import org.springframework.context.i18n.TimeZoneAwareLocaleContext;
@@ -24,6 +25,8 @@ final class CurrentRequest implements RequestInfo, TimeZoneAwareLocaleContext {
     private volatile @Nullable ServerWebExchange exchange;
 
     private volatile @Nullable String id;
+    private volatile boolean finished;
+    private final AtomicBoolean hasCall = new AtomicBoolean();
 
     /** The call that runs the request's route, and is to write its response. */
     volatile @Nullable Call routeCall;
@@ -77,6 +80,20 @@ final class CurrentRequest implements RequestInfo, TimeZoneAwareLocaleContext {
             id = known;
         }
         return known;
+    }
+
+    void finish() {
+        finished = true;
+    }
+
+    @Override
+    public boolean isFinished() {
+        return finished;
+    }
+
+    @Override
+    public boolean claimFirstCall() {
+        return !hasCall.getAndSet(true);
     }
 
     @Override

@@ -25,7 +25,9 @@ public final class RequestContextDecorator implements HttpHandlerDecoratorFactor
     public HttpHandler apply(HttpHandler handler) {
         return (request, response) -> {
             CurrentRequest current = new CurrentRequest(request, idHeader);
-            Mono<Void> handling = handler.handle(request, response).contextWrite(current::putInto);
+            Mono<Void> handling = handler.handle(request, response)
+                    .doFinally(signal -> current.finish())
+                    .contextWrite(current::putInto);
             return Hooks.isAutomaticContextPropagationEnabled() ? handling : recordingSubscriber(handling, current);
         };
     }

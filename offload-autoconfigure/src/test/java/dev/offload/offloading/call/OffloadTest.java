@@ -100,7 +100,7 @@ class OffloadTest {
                                         closedOn.complete(Thread.currentThread().getName()))),
                         2)
                 .expectNext(1, 2)
-                .then(rig::awaitIdle)
+                .then(() -> eventually(() -> assertThat(rig.operations).hasSize(1)))
                 .thenCancel()
                 .verify(DEADLINE);
 

@@ -4,12 +4,12 @@ import static dev.offload.support.App.DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offload.Offload;
+import dev.offload.support.FakeRequest;
 import dev.offload.support.Gate;
 import dev.offload.support.Rig;
 import io.micrometer.context.ContextRegistry;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -300,17 +300,6 @@ class CallContextTest {
     }
 
     static Context request(String id) {
-        RequestInfo request = new RequestInfo() {
-            @Override
-            public String id() {
-                return id;
-            }
-
-            @Override
-            public boolean isServerSubscriber(Object subscriber) {
-                return false;
-            }
-        };
-        return new Caller(request, null, Map.of()).putInto(Context.empty());
+        return new FakeRequest(id).context();
     }
 }

@@ -33,13 +33,13 @@ class AdmissionTest {
 
     @Test
     void threadsStartUpToTheLimitBeforeAnythingQueues() {
-        try (Rig rig = new Rig(50, 10)) {
-            rig.occupy(50);
+        try (Rig rig = new Rig(32, 10)) {
+            rig.occupy(32);
             assertThat(rig.pool.queued()).isZero();
 
             CompletableFuture<String> next = rig.offload.call(() -> "next").toFuture();
 
-            assertThat(rig.pool.active()).isEqualTo(50);
+            assertThat(rig.pool.active()).isEqualTo(32);
             assertThat(rig.pool.queued()).isOne();
             rig.gate.open();
             assertThat(next).succeedsWithin(DEADLINE);

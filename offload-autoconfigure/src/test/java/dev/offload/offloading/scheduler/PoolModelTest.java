@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.offload.OffloadRejectedException;
 import dev.offload.OffloadRejectedException.Reason;
 import dev.offload.offloading.scheduler.Task.Kind;
+import dev.offload.support.Rig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,8 +47,8 @@ class PoolModelTest {
     @MethodSource("seeds")
     void poolBehavesAsItsModel(int seed) {
         Random random = new Random(seed);
-        settings = new PoolSettings(
-                "model", 1 + random.nextInt(3), random.nextInt(5), seed % 3 == 0 ? MAX_WAIT : null, false, false);
+        settings =
+                Rig.settings("model", 1 + random.nextInt(3), random.nextInt(5), seed % 3 == 0 ? MAX_WAIT : null, false);
         pool = new Pool(settings);
         for (int step = 0; step < 30; step++) {
             List<Probe> running = running();
@@ -118,7 +119,7 @@ class PoolModelTest {
         }
     }
 
-    /** Which of a ancestor's children it lends to is the pool's choice. */
+    /** Which of an ancestor's children it lends to is the pool's choice. */
     private Probe takeFromQueue(List<Probe> candidates, boolean oldest) {
         eventually(() -> assertThat(candidates).anyMatch(Probe::isRunning));
         Probe next = oldest

@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -159,22 +160,33 @@ class PoolSchedulerTest {
     }
 
     @Test
-    void gracefulDisposalWaitsForAdmittedTasks() {
+    void disposingOfTheSchedulerIsHarmless() {
         try (Rig rig = new Rig(1, 10)) {
             Scheduler scheduler = rig.offload.scheduler();
-            rig.occupy(1);
-            CompletableFuture<String> queued = rig.offload.call(() -> "queued").toFuture();
-            Disposable far = scheduler.schedule(() -> {}, 1, TimeUnit.DAYS);
 
-            CompletableFuture<Void> disposal = scheduler.disposeGracefully().toFuture();
+            scheduler.dispose();
+            scheduler.disposeGracefully().block(DEADLINE);
 
-            assertThatThrownBy(() -> scheduler.schedule(() -> {})).isInstanceOf(OffloadRejectedException.class);
-            assertThat(disposal).isNotDone();
-            rig.gate.open();
-            assertThat(disposal).succeedsWithin(DEADLINE);
-            assertThat(queued).isCompletedWithValue("queued");
-            assertThat(scheduler.isDisposed()).isTrue();
-            assertThat(far.isDisposed()).isTrue();
+            assertThat(scheduler.isDisposed()).isFalse();
+            assertThat(rig.offload.call(() -> "served").block(DEADLINE)).isEqualTo("served");
+        }
+    }
+
+    @Test
+    void periodicTaskRestsWhileThePoolIsStoppedAndThenGoesOn() {
+        try (Rig rig = new Rig(1, 10)) {
+            Semaphore ticks = new Semaphore(0);
+            Disposable task = rig.offload.scheduler().schedulePeriodically(ticks::release, 0, 1, TimeUnit.MILLISECONDS);
+            eventually(() -> assertThat(ticks.availablePermits()).isPositive());
+
+            rig.pools.stop(DEADLINE);
+            eventually(() -> assertThat(Thread.getAllStackTraces().keySet())
+                    .noneMatch(thread -> thread.getName().matches("offload-(timer-)?test.*")));
+            ticks.drainPermits();
+            rig.pools.start();
+
+            eventually(() -> assertThat(ticks.availablePermits()).isGreaterThan(3));
+            task.dispose();
         }
     }
 }

@@ -7,18 +7,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.offload.OffloadRejectedException.Reason;
+import dev.offload.support.FakeRequest;
 import dev.offload.support.Rig;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.test.StepVerifier;
 
@@ -51,7 +56,6 @@ class ShutdownTest {
             AtomicReference<CompletableFuture<Void>> drained = new AtomicReference<>();
             StepVerifier.create(rig.offload.stream(() -> Stream.of(1, 2)), 1)
                     .expectNext(1)
-                    .then(rig::awaitIdle)
                     .then(() -> drained.set(rig.pool.drain()))
                     .then(() -> assertThat(drained.get()).isNotDone())
                     .thenRequest(2)
@@ -67,9 +71,9 @@ class ShutdownTest {
     void whatRemainsAtTheDeadlineIsCountedAndItsCallersGetAnError(CapturedOutput log) {
         try (Rig rig = new Rig(1, 10)) {
             CompletableFuture<String> closedOn = new CompletableFuture<>();
-            CompletableFuture<?> stream = rig.offload.stream(() -> Stream.generate(() -> 1)
+            CompletableFuture<?> stream = rig.withinMany(Flux.fromStream(Stream.generate(() -> 1)
                             .onClose(() ->
-                                    closedOn.complete(Thread.currentThread().getName())))
+                                    closedOn.complete(Thread.currentThread().getName()))))
                     .concatMap(row -> Mono.never(), 1)
                     .then()
                     .toFuture();
@@ -87,6 +91,50 @@ class ShutdownTest {
             rig.gate.open();
             assertThat(closedOn.join()).startsWith("offload-test-");
             assertThat(ran).isFalse();
+        }
+    }
+
+    @Test
+    void chainOfCallsFinishesButOneThatRepeatsItselfEnds() {
+        try (Rig rig = new Rig(2, 10)) {
+            CompletableFuture<String> chain = rig.offload
+                    .call(rig.gate::pass)
+                    .then(rig.offload.call(() -> "second step"))
+                    .toFuture();
+            rig.gate.awaitArrivals(1);
+            CompletableFuture<?> poller = rig.offload
+                    .run(() -> LockSupport.parkNanos(1_000_000))
+                    .repeat()
+                    .then()
+                    .toFuture();
+
+            CompletableFuture<Void> stopped = CompletableFuture.runAsync(() -> rig.pools.stop(Duration.ofHours(1)));
+
+            assertRejected(poller, Reason.SHUTDOWN);
+            rig.gate.open();
+            assertThat(chain).succeedsWithin(DEADLINE).isEqualTo("second step");
+            assertThat(stopped).succeedsWithin(DEADLINE);
+        }
+    }
+
+    @Test
+    void endlessStreamsAreNotWaitedFor() {
+        try (Rig rig = new Rig(3, 10)) {
+            BlockingQueue<String> silent = new LinkedBlockingQueue<>();
+            List<CompletableFuture<Void>> streams = Stream.of(
+                            rig.withinMany(Flux.interval(Duration.ofMillis(10))),
+                            rig.withinMany(Flux.from(Mono.fromCallable(silent::take))),
+                            rig.offload.stream(() -> Stream.generate(() -> 1))
+                                    .concatMap(row -> Mono.never())
+                                    .contextWrite(new FakeRequest("r").context()))
+                    .map(stream -> stream.then().toFuture())
+                    .toList();
+            eventually(() -> assertThat(rig.pool.active()).isEqualTo(2));
+
+            CompletableFuture<Void> stopped = CompletableFuture.runAsync(() -> rig.pools.stop(Duration.ofHours(1)));
+
+            streams.forEach(stream -> assertRejected(stream, Reason.SHUTDOWN));
+            assertThat(stopped).succeedsWithin(DEADLINE);
         }
     }
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class ThreadsTest {
 
-    private static final PoolSettings SETTINGS = new PoolSettings("threads", 4, 10, null, false, false);
+    private static final PoolSettings SETTINGS = Rig.settings("threads", 4, 10, null, false);
 
     @Test
     void idleThreadsRetireAndNewOnesStart() {
