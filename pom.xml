@@ -22,8 +22,7 @@
     <module>offload-autoconfigure</module>
     <module>offload-starter</module>
     <module>sample-app</module>
-    <module>consumer-tests</module>
-    <module>benchmarks</module>
+    <module>src/it</module>
   </modules>
 
   <properties>
@@ -32,6 +31,9 @@
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <spring-boot.version>4.2.0</spring-boot.version>
     <spring-boot.oldest.version>3.5.16</spring-boot.oldest.version>
+    <surefire.version>3.5.4</surefire.version>
+    <!-- Test JVMs end too soon to gain from the optimizing compiler. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <blockhound.version>1.0.18.RELEASE</blockhound.version>
     <!-- The last release that runs on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>
@@ -53,6 +55,13 @@
         <artifactId>blockhound</artifactId>
         <version>${blockhound.version}</version>
       </dependency>
+      <dependency>
+        <!-- The package dev.offload.support of the library's tests. -->
+        <groupId>dev.offload</groupId>
+        <artifactId>offload-spring-boot-autoconfigure</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -69,10 +78,28 @@
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.5.4</version>
+          <version>${surefire.version}</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>${surefire.version}</version>
+          <configuration>
+            <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <!-- Failsafe would take the module's jar, and cannot load classes from an executable one. -->
+            <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          </configuration>
+          <executions>
+            <execution>
+              <id>default</id>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -113,6 +140,31 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- With -Dit.test, the unit tests do not run first. -->
+      <id>selected-integration-tests</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- mvn -q -Pdemo -Dquick: builds the library and runs the sample, which binds itself to this phase. -->
       <id>demo</id>
@@ -178,9 +230,6 @@
             <version>3.11.0</version>
             <configuration>
               <java>
-                <includes>
-                  <include>src/**/*.java</include>
-                </includes>
                 <palantirJavaFormat/>
               </java>
             </configuration>

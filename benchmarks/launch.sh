@@ -6,7 +6,7 @@ launch() {
   local built=benchmarks/target/lib/built
   if [[ ! -e $built || -n $(find pom.xml ./*/pom.xml {offload-autoconfigure,benchmarks}/src/main -newer $built -print -quit) ]]; then
     rm -rf benchmarks/target/lib
-    mvn -B -q -Dquick -Dmaven.test.skip -Plaunch -pl benchmarks -am package >&2
+    mvn -B -q -Dquick -Dmaven.test.skip -Pbenchmarks,launch -pl benchmarks -am package >&2
     touch $built
   fi
   cd benchmarks/target

@@ -204,6 +204,47 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default</id>
+            <configuration>
+              <excludedGroups>blockhound</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- BlockHound installs once in a JVM and cannot be removed, so each class gets a new one. -->
+            <id>blockhound</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <groups>blockhound</groups>
+              <reuseForks>false</reuseForks>
+              <argLine>${argLine} -XX:+AllowRedefinitionToAddDeleteMethods</argLine>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>test-support</id>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>dev/offload/support/**</include>
+              </includes>
+              <!-- Maven resolves the other modules' test dependencies even under -Dmaven.test.skip. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-source-plugin</artifactId>
         <version>3.3.1</version>
         <executions>
@@ -275,7 +316,7 @@
       </dependencies>
     </profile>
     <profile>
-      <!-- With the goal surefire:test alone, runs the classes that were compiled for the newest Boot on the oldest. -->
+      <!-- Runs the classes that were compiled for the newest Boot on the oldest. A phase would compile them again. -->
       <id>oldest-boot</id>
       <activation>
         <property>
@@ -285,6 +326,11 @@
       <properties>
         <spring-boot.version>${spring-boot.oldest.version}</spring-boot.version>
       </properties>
+      <build>
+        <defaultGoal>
+          surefire:test failsafe:integration-test@default failsafe:integration-test@blockhound failsafe:verify
+        </defaultGoal>
+      </build>
       <dependencies>
         <dependency>
           <groupId>org.springframework.boot</groupId>

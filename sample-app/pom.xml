@@ -46,42 +46,13 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
       <scope>runtime</scope>
     </dependency>
-
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-test</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
     <finalName>offload-sample</finalName>
     <plugins>
       <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <!-- These helpers come from the library's tests as source. A test jar would have to be built for the demo too. -->
-            <id>default-testCompile</id>
-            <configuration>
-              <compileSourceRoots>
-                <root>${project.basedir}/src/test/java</root>
-                <root>${project.basedir}/../offload-autoconfigure/src/test/java</root>
-              </compileSourceRoots>
-              <testIncludes>
-                <include>dev/offload/sample/**/*.java</include>
-                <include>dev/offload/support/App.java</include>
-                <include>dev/offload/support/Fork.java</include>
-                <include>dev/offload/support/Programs.java</include>
-              </testIncludes>
-            </configuration>
-          </execution>
-        </executions>
+        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
       <plugin>
         <groupId>org.springframework.boot</groupId>
@@ -101,6 +72,31 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Off under -Pdemo, which then needs neither the library's compiled tests nor Selenium. -->
+      <id>tests</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.offload</groupId>
+          <artifactId>offload-spring-boot-autoconfigure</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-test</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-chrome-driver</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>demo</id>
       <properties>

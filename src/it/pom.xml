@@ -3,150 +3,139 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>com.example</groupId>
-  <artifactId>consumers</artifactId>
-  <version>1</version>
-  <packaging>pom</packaging>
-  <description>Applications that use the packaged starter. The module consumer-tests builds and runs them.</description>
+  <parent>
+    <groupId>dev.offload</groupId>
+    <artifactId>offload-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
 
-  <modules>
-    <module>common</module>
-    <module>webflux</module>
-    <module>webflux-full</module>
-    <module>aot</module>
-    <module>mvc</module>
-    <module>no-web</module>
-    <module>no-blockhound</module>
-  </modules>
+  <artifactId>offload-consumer-tests</artifactId>
+  <name>Offload consumer tests</name>
+  <description>Builds the projects in consumers/ against the packaged jars, and runs them.</description>
 
   <properties>
-    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>17</maven.compiler.release>
-    <maven.compiler.parameters>true</maven.compiler.parameters>
-    <short-lived-jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</short-lived-jvm>
-    <other-generation>Boot4</other-generation>
-    <argLine>${short-lived-jvm}</argLine>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <skipTests>false</skipTests>
+    <invoker.skip>${skipTests}</invoker.skip>
+    <consumers.repository>${project.build.directory}/repository</consumers.repository>
+    <consumers.clones>${project.build.directory}/projects</consumers.clones>
   </properties>
 
-  <dependencyManagement>
-    <dependencies>
-      <dependency>
-        <groupId>org.springframework.boot</groupId>
-        <artifactId>spring-boot-dependencies</artifactId>
-        <version>${boot}</version>
-        <type>pom</type>
-        <scope>import</scope>
-      </dependency>
-      <dependency>
-        <groupId>dev.offload</groupId>
-        <artifactId>offload-spring-boot-starter</artifactId>
-        <version>@project.version@</version>
-      </dependency>
-      <dependency>
-        <groupId>com.example</groupId>
-        <artifactId>common</artifactId>
-        <version>1</version>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
+  <dependencies>
+    <dependency>
+      <groupId>dev.offload</groupId>
+      <artifactId>offload-spring-boot-starter</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.offload</groupId>
+      <artifactId>offload-spring-boot-autoconfigure</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 
   <build>
-    <directory>${project.basedir}/target/${boot}</directory>
-    <outputDirectory>${project.build.directory}/classes</outputDirectory>
-    <testOutputDirectory>${project.build.directory}/test-classes</testOutputDirectory>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <configuration>
+            <java>
+              <includes>
+                <include>src/**/*.java</include>
+                <include>consumers/*/src/**/*.java</include>
+              </includes>
+            </java>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
-        <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
-      </plugin>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.1</version>
+        <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <testExcludes>**/${other-generation}*.java</testExcludes>
+          <skipIfEmpty>true</skipIfEmpty>
         </configuration>
       </plugin>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.4</version>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
-      </plugin>
-      <plugin>
-        <groupId>org.springframework.boot</groupId>
-        <artifactId>spring-boot-maven-plugin</artifactId>
-        <version>${boot}</version>
+        <artifactId>maven-invoker-plugin</artifactId>
+        <version>3.10.1</version>
+        <configuration>
+          <localRepositoryPath>${consumers.repository}</localRepositoryPath>
+          <extraArtifacts>
+            <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:sources</extraArtifact>
+            <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:javadoc</extraArtifact>
+          </extraArtifacts>
+          <projectsDirectory>${project.basedir}</projectsDirectory>
+          <pomIncludes>consumers/pom.xml</pomIncludes>
+          <cloneProjectsTo>${consumers.clones}</cloneProjectsTo>
+          <settingsFile>settings.xml</settingsFile>
+          <mergeUserSettings>true</mergeUserSettings>
+          <mavenOpts>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</mavenOpts>
+          <environmentVariables>
+            <!-- Error Prone needs the options in .mvn/jvm.config. -->
+            <MAVEN_BASEDIR>${project.basedir}/../..</MAVEN_BASEDIR>
+          </environmentVariables>
+          <streamLogsOnFailures>true</streamLogsOnFailures>
+        </configuration>
         <executions>
           <execution>
+            <phase>pre-integration-test</phase>
             <goals>
-              <goal>repackage</goal>
+              <goal>install</goal>
+              <goal>run</goal>
             </goals>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+          <argLine>${argLine} -XX:+UseSerialGC</argLine>
+          <systemPropertyVariables>
+            <consumers.directory>${consumers.clones}/consumers</consumers.directory>
+            <consumers.repository>${consumers.repository}</consumers.repository>
+            <offload.version>${project.version}</offload.version>
+            <boot.oldest>${spring-boot.oldest.version}</boot.oldest>
+            <boot.newest>${spring-boot.version}</boot.newest>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>
 
   <profiles>
     <profile>
-      <id>boot-4</id>
-      <properties>
-        <other-generation>Boot3</other-generation>
-      </properties>
-    </profile>
-    <profile>
-      <id>slices-on-java-25</id>
+      <id>no-tests</id>
       <activation>
         <property>
-          <name>env.JAVA25_HOME</name>
+          <name>maven.test.skip</name>
+          <value>true</value>
         </property>
       </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>java-25</id>
-                <goals>
-                  <goal>test</goal>
-                </goals>
-                <configuration>
-                  <jvm>${env.JAVA25_HOME}/bin/java</jvm>
-                  <reportsDirectory>${project.build.directory}/surefire-reports-25</reportsDirectory>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <id>error-prone</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <configuration>
-              <failOnWarning>true</failOnWarning>
-              <annotationProcessorPaths>
-                <path>
-                  <groupId>com.google.errorprone</groupId>
-                  <artifactId>error_prone_core</artifactId>
-                  <version>@error-prone.version@</version>
-                </path>
-              </annotationProcessorPaths>
-              <compilerArgs>
-                <arg>-XDcompilePolicy=simple</arg>
-                <arg>--should-stop=ifError=FLOW</arg>
-                <arg>@error-prone.options@</arg>
-              </compilerArgs>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -21,12 +21,9 @@ public final class BlockHoundAutoConfiguration {
     @Lazy(false)
     BlockingCallDetector offloadBlockingCallDetector(
             OffloadProperties properties, ApplicationContext context, Culprits culprits) {
-        Blockhound blockhound = properties.getBlockhound();
+        Blockhound blockhound = properties.blockhound();
         Settings settings = new Settings(
-                blockhound.getEnabled(),
-                blockhound.getProfiles(),
-                blockhound.getMode() == Mode.FAIL,
-                blockhound.getAllow());
+                blockhound.enabled(), blockhound.profiles(), blockhound.mode() == Mode.FAIL, blockhound.allow());
         return new BlockingCallDetector(settings, context, culprits);
     }
 

@@ -19,12 +19,14 @@ import org.springframework.boot.autoconfigure.context.LifecycleProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
 /** The schedulers and the {@link Offload} bean. */
 @AutoConfiguration
 @EnableConfigurationProperties(OffloadProperties.class)
+@Import(OffloadPropertiesValidator.class)
 public final class SchedulersAutoConfiguration {
 
     @Bean
@@ -33,11 +35,11 @@ public final class SchedulersAutoConfiguration {
         boolean bootsAreVirtual = Runtime.version().feature() >= 21
                 && environment.getProperty("spring.threads.virtual.enabled", Boolean.class, false);
         Map<String, PoolSettings> byKey = new LinkedHashMap<>();
-        byKey.put(Pools.DEFAULT, settings(Pools.DEFAULT, new OffloadProperties.Scheduler(), bootsAreVirtual));
+        byKey.put(Pools.DEFAULT, settings(Pools.DEFAULT, OffloadProperties.Scheduler.defaults(), bootsAreVirtual));
         // The binder gives "my-db" and an environment variable's "mydb" an entry each, with the same values. The
         // longest spelling names the threads and the meters.
         properties
-                .getSchedulers()
+                .schedulers()
                 .forEach((name, scheduler) -> byKey.compute(
                         Pools.key(name),
                         (key, other) -> settings(
@@ -50,11 +52,11 @@ public final class SchedulersAutoConfiguration {
     private static PoolSettings settings(String name, OffloadProperties.Scheduler scheduler, boolean virtualByDefault) {
         return new PoolSettings(
                 name,
-                scheduler.getMaxConcurrency(),
-                scheduler.getQueueCapacity(),
-                scheduler.getMaxQueueWait(),
-                scheduler.getThreads() == null ? virtualByDefault : scheduler.getThreads() == Threads.VIRTUAL,
-                scheduler.isInterruptOnCancel());
+                scheduler.maxConcurrency(),
+                scheduler.queueCapacity(),
+                scheduler.maxQueueWait(),
+                scheduler.threads() == null ? virtualByDefault : scheduler.threads() == Threads.VIRTUAL,
+                scheduler.interruptOnCancel());
     }
 
     @Bean
@@ -68,7 +70,7 @@ public final class SchedulersAutoConfiguration {
     @Bean
     Hops offloadHops(Pools pools, OffloadProperties properties, ObjectProvider<ThreadRequestId> servletRequests) {
         ThreadRequestId requestId = servletRequests.getIfAvailable(() -> () -> null);
-        return new Hops(pools, new ContextCapture(properties.getContext().getMdcKeys(), requestId));
+        return new Hops(pools, new ContextCapture(properties.context().mdcKeys(), requestId));
     }
 
     @Bean

@@ -25,7 +25,7 @@ public final class ServletHandlersAutoConfiguration {
 
     @Bean
     ServletSupport offloadServletSupport(BlockingMethods methods, OffloadProperties properties) {
-        return new ServletSupport(methods, properties.getContext().getRequestIdHeader());
+        return new ServletSupport(methods, properties.context().requestIdHeader());
     }
 
     @Bean

@@ -16,8 +16,8 @@ public final class WatchdogAutoConfiguration {
 
     @Bean
     Watchdog offloadWatchdog(OffloadProperties properties, Culprits culprits) {
-        OffloadProperties.Watchdog settings = properties.getWatchdog();
-        return new Watchdog(settings.isEnabled(), settings.getThreshold(), culprits);
+        OffloadProperties.Watchdog settings = properties.watchdog();
+        return new Watchdog(settings.enabled(), settings.threshold(), culprits);
     }
 
     @Bean

@@ -42,7 +42,7 @@ public final class WebFluxHandlersAutoConfiguration {
 
     @Bean
     RequestTracking offloadRequestTracking(OffloadProperties properties) {
-        return new RequestTracking(properties.getContext().getRequestIdHeader());
+        return new RequestTracking(properties.context().requestIdHeader());
     }
 
     @Bean

@@ -3,11 +3,18 @@ package dev.offload.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.offload.autoconfigure.OffloadProperties.Blockhound;
+import dev.offload.autoconfigure.OffloadProperties.Context;
+import dev.offload.autoconfigure.OffloadProperties.Mode;
+import dev.offload.autoconfigure.OffloadProperties.Watchdog;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.PoolSettings;
 import dev.offload.offloading.scheduler.Pools;
 import dev.offload.support.App;
 import dev.offload.support.Docs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -18,9 +25,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -42,14 +52,13 @@ class PropertiesTest {
     @Test
     void docsListEveryProperty() {
         Stream<String> properties = Arrays.stream(OffloadProperties.class.getDeclaredClasses())
-                .filter(group -> !group.isEnum())
-                .flatMap(group -> Arrays.stream(group.getDeclaredFields())
-                        .filter(field -> !field.isSynthetic())
-                        .map(field -> "offload."
+                .filter(Class::isRecord)
+                .flatMap(group -> Arrays.stream(group.getRecordComponents())
+                        .map(component -> "offload."
                                 + (group == OffloadProperties.Scheduler.class
                                         ? "schedulers.<name>"
                                         : group.getSimpleName().toLowerCase(Locale.ROOT))
-                                + "." + DataObjectPropertyName.toDashedForm(field.getName())));
+                                + "." + DataObjectPropertyName.toDashedForm(component.getName())));
 
         assertThat(Docs.rows("properties.md", "`offload.").stream().map(row -> row.get(0)))
                 .containsExactlyInAnyOrderElementsOf(properties.toList());
@@ -59,6 +68,30 @@ class PropertiesTest {
     void defaultSchedulerExistsWithNoSettings() {
         runner.run(context -> assertThat(settings(context))
                 .containsExactly(new PoolSettings("default", 200, 10_000, null, false, false)));
+    }
+
+    @Test
+    void otherGroupsHaveTheirDefaultsWithNoSettings() {
+        runner.run(context -> assertThat(context.getBean(OffloadProperties.class))
+                .isEqualTo(new OffloadProperties(
+                        Map.of(),
+                        new Context(List.of(), "X-Request-Id"),
+                        new Watchdog(true, Duration.ofMillis(100)),
+                        new Blockhound(null, List.of("dev", "development", "local"), Mode.REPORT, List.of()))));
+    }
+
+    @Test
+    void schedulerMayBeNamedLikeAKey() {
+        runner.withPropertyValues("offload.schedulers.threshold.queue-capacity=0")
+                .run(context -> assertThat(settings(context))
+                        .contains(new PoolSettings("threshold", 200, 0, null, false, false)));
+    }
+
+    @Test
+    void applicationsOwnPropertiesAreNotChecked() {
+        runner.withUserConfiguration(WithOwnProperties.class)
+                .withPropertyValues("own.max-concurrency=0")
+                .run(context -> assertThat(context.getBean(Own.class)).isEqualTo(new Own(0)));
     }
 
     @Test
@@ -107,6 +140,21 @@ class PropertiesTest {
     }
 
     @Test
+    void wrongValueIsReportedWithItsFileAndLine(@TempDir Path folder, CapturedOutput log) throws IOException {
+        Path file = Files.writeString(folder.resolve("limits.yml"), """
+                offload.schedulers.myDb:
+                  maxConcurrency: 0
+                  queueCapacity: 5
+                """);
+
+        assertThatThrownBy(() ->
+                App.nonWeb().properties("spring.config.import=" + file.toUri()).start());
+
+        assertThat(log.getAll().substring(log.getAll().lastIndexOf("APPLICATION FAILED TO START")))
+                .contains("limits.yml] - 2:19", "max-concurrency is '0', but must be 1 or more");
+    }
+
+    @Test
     @EnabledForJreRange(max = JRE.JAVA_20)
     void oldJavaRefusesVirtualThreadsAndIgnoresBootsFlag() {
         runner.withPropertyValues("offload.schedulers.jdbc.threads=virtual")
@@ -117,4 +165,10 @@ class PropertiesTest {
         runner.withPropertyValues("spring.threads.virtual.enabled=true")
                 .run(context -> assertThat(settings(context)).noneMatch(PoolSettings::virtualThreads));
     }
+
+    @ConfigurationProperties("own")
+    record Own(int maxConcurrency) {}
+
+    @EnableConfigurationProperties(Own.class)
+    static class WithOwnProperties {}
 }

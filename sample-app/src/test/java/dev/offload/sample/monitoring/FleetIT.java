@@ -31,7 +31,7 @@ import org.springframework.http.client.ReactorResourceFactory;
 import reactor.core.publisher.Flux;
 
 /** A real Prometheus scrapes two instances while one stalls and the other is overloaded. */
-class FleetTest {
+class FleetIT {
 
     private static final String ALL = ".*";
     private static final double MANY = 1000;

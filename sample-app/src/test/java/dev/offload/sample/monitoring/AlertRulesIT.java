@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-class AlertRulesTest {
+class AlertRulesIT {
 
     private static final Path UNIT_TESTS = Prometheus.RULES.resolveSibling("alerts.test.yml");
 

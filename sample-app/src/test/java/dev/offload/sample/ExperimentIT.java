@@ -8,7 +8,7 @@ import java.io.InputStream;
 import java.net.URI;
 import org.junit.jupiter.api.Test;
 
-class ExperimentTest {
+class ExperimentIT {
 
     @Test
     void demoPrintsBothLatenciesAndWhatEachDetectorReportedThenKeepsServing() throws IOException {

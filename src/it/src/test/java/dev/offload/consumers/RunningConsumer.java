@@ -13,7 +13,7 @@ abstract class RunningConsumer {
 
     abstract Consumer run() throws IOException;
 
-    /** Not before the invocation: Surefire would leave it out of the report if its Java is missing. */
+    /** Not before the invocation: Failsafe would leave it out of the report if its Java is missing. */
     @BeforeEach
     void startOnce() throws IOException {
         if (consumer == null) {

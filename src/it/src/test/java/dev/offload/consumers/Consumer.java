@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A project of {@code src/it}, run with {@code java -jar}. Closing it kills the JVM. */
+/** A project of {@code src/it/consumers}, run with {@code java -jar}. Closing it kills the JVM. */
 record Consumer(Process process, Path log) implements AutoCloseable {
 
     static final Duration DEADLINE = Duration.ofSeconds(90);

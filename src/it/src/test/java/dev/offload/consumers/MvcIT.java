@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 @ParameterizedClass
 @MethodSource(Platform.ALL)
-class MvcTest extends RunningConsumer {
+class MvcIT extends RunningConsumer {
 
     @Parameter
     Platform platform;

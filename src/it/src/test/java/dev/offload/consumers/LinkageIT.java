@@ -22,7 +22,7 @@ import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
 
 /** The library is compiled for the newest Boot, and the JVM notices a missing member only on the path that uses it. */
-class LinkageTest {
+class LinkageIT {
 
     @Test
     void everyMemberThatTheLibraryUsesExistsInTheOldestBoot(@TempDir Path libraries) throws IOException {

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class NoWebTest {
+class NoWebIT {
 
     @ParameterizedTest
     @MethodSource(Platform.ALL)

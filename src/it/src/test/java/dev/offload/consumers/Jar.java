@@ -13,7 +13,7 @@ record Jar(Path path) {
 
     private static final String LIBRARIES = "BOOT-INF/lib/";
 
-    /** The executable jar of a project in {@code src/it}. */
+    /** The executable jar of a project in {@code src/it/consumers}. */
     static Jar of(String consumer, String boot) {
         return new Jar(
                 Path.of(System.getProperty("consumers.directory"), consumer, "target", boot, consumer + "-1.jar"));

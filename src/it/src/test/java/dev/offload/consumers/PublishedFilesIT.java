@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PublishedFilesTest {
+class PublishedFilesIT {
 
     private static final String STARTER = "offload-spring-boot-starter";
 
@@ -53,6 +53,7 @@ class PublishedFilesTest {
         assertThat(Jar.ofLibrary(".jar").read("META-INF/spring-configuration-metadata.json"))
                 .asString(StandardCharsets.UTF_8)
                 .contains("\"offload.schedulers\"", "\"offload.context.mdc-keys\"", "\"offload.blockhound.mode\"")
-                .containsPattern("\"offload.watchdog.threshold\",[^}]*\"description\"[^}]*\"defaultValue\": \"100ms\"");
+                .containsPattern("\"offload.watchdog.threshold\",[^}]*\"description\"[^}]*\"defaultValue\": \"100ms\"")
+                .containsPattern("\"offload.blockhound.profiles\",[^}]*\"defaultValue\"[^}]*local");
     }
 }

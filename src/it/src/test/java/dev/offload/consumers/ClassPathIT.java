@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
 @FieldSource("dev.offload.consumers.Platform#BOOTS")
-class ClassPathTest {
+class ClassPathIT {
 
     @Parameter
     String boot;

@@ -19,7 +19,7 @@ import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogType;
 
-class PageTest {
+class PageIT {
 
     @AutoClose("quit")
     private final ChromeDriver browser = chromium();

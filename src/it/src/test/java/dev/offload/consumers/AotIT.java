@@ -6,7 +6,7 @@ import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
 /** The jar was processed with no profile, so BlockHound shows that the choice is made at run time. */
-class AotTest extends WebFluxChecks {
+class AotIT extends WebFluxChecks {
 
     @Override
     Consumer run() throws IOException {

@@ -2,7 +2,7 @@ package dev.offload.consumers;
 
 import java.io.IOException;
 
-class WebFluxTest extends WebFluxChecks {
+class WebFluxIT extends WebFluxChecks {
 
     @Override
     Consumer run() throws IOException {

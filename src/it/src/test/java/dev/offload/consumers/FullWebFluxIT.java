@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedClass
 @MethodSource("runs")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class FullWebFluxTest extends RunningConsumer {
+class FullWebFluxIT extends RunningConsumer {
 
     private static final String STALLS = "offload_eventloop_stalls_seconds_count";
 
