@@ -1,5 +1,7 @@
 package dev.offload.autoconfigure;
 
+import org.springframework.context.annotation.Import;
+
 import dev.offload.Offload;
 import dev.offload.autoconfigure.OffloadProperties.Threads;
 import dev.offload.metrics.SchedulerMeters;
@@ -31,6 +33,7 @@ import org.springframework.core.env.Environment;
 /** The schedulers, the context that their calls carry, and the {@link Offload} bean. */
 @AutoConfiguration
 @EnableConfigurationProperties(OffloadProperties.class)
+@Import(OffloadPropertiesValidator.class)
 public final class SchedulersAutoConfiguration {
     static final String SECURITY = "org.springframework.security.core.context.SecurityContext";
 
@@ -45,11 +48,11 @@ public final class SchedulersAutoConfiguration {
         boolean bootsAreVirtual = Runtime.version().feature() >= 21
                 && environment.getProperty("spring.threads.virtual.enabled", Boolean.class, false);
         Map<String, PoolSettings> byKey = new LinkedHashMap<>();
-        byKey.put(Pools.DEFAULT, settings(Pools.DEFAULT, new OffloadProperties.Scheduler(), bootsAreVirtual));
+        byKey.put(Pools.DEFAULT, settings(Pools.DEFAULT, OffloadProperties.Scheduler.defaults(), bootsAreVirtual));
         // The binder gives "my-db" and an environment variable's "mydb" an entry each, with the same values. The
         // longest spelling names the threads and the meters.
         properties
-                .getSchedulers()
+                .schedulers()
                 .forEach((name, scheduler) -> byKey.compute(
                         Pools.key(name),
                         (key, other) -> settings(
@@ -62,14 +65,14 @@ public final class SchedulersAutoConfiguration {
     private static PoolSettings settings(String name, OffloadProperties.Scheduler scheduler, boolean virtualByDefault) {
         return new PoolSettings(
                 name,
-                scheduler.getMaxConcurrency(),
-                scheduler.getQueueCapacity(),
+                scheduler.maxConcurrency(),
+                scheduler.queueCapacity(),
                 Integer.MAX_VALUE,
-                scheduler.getMaxQueueWait(),
+                scheduler.maxQueueWait(),
                 false,
                 Duration.ofSeconds(60),
-                scheduler.getThreads() == null ? virtualByDefault : scheduler.getThreads() == Threads.VIRTUAL,
-                scheduler.isInterruptOnCancel());
+                scheduler.threads() == null ? virtualByDefault : scheduler.threads() == Threads.VIRTUAL,
+                scheduler.interruptOnCancel());
     }
 
     @Bean
@@ -91,7 +94,7 @@ public final class SchedulersAutoConfiguration {
     AccessorRegistration offloadAccessors(
             OffloadProperties properties, ObjectProvider<ContextContributor> contributors) {
         return new AccessorRegistration(
-                properties.getContext().getMdcKeys(),
+                properties.context().mdcKeys(),
                 contributors.stream().flatMap(each -> each.accessors().stream()).toList());
     }
 
@@ -99,7 +102,7 @@ public final class SchedulersAutoConfiguration {
     @DependsOn("offloadAccessors")
     Offloaders offloadOffloaders(
             Pools pools, OffloadProperties properties, ObjectProvider<ContextContributor> contributors) {
-        List<String> mdcKeys = properties.getContext().getMdcKeys();
+        List<String> mdcKeys = properties.context().mdcKeys();
         return new Offloaders(
                 pools, new ContextCapture(mdcKeys, contributors.stream().toList()));
     }

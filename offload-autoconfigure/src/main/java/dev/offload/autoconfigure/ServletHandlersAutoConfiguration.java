@@ -25,7 +25,7 @@ public final class ServletHandlersAutoConfiguration {
 
     @Bean
     RequestInterceptor offloadRequestInterceptor(OffloadProperties properties) {
-        return new RequestInterceptor(properties.getContext().getRequestIdHeader());
+        return new RequestInterceptor(properties.context().requestIdHeader());
     }
 
     @Bean

@@ -74,7 +74,7 @@ public final class WebFluxHandlersAutoConfiguration {
 
     @Bean(ContextPropagationInitializer.REQUEST_CONTEXT)
     RequestContextDecorator offloadRequestContextDecorator(OffloadProperties properties) {
-        return new RequestContextDecorator(properties.getContext().getRequestIdHeader());
+        return new RequestContextDecorator(properties.context().requestIdHeader());
     }
 
     @Bean
