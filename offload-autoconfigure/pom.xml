@@ -312,6 +312,37 @@
 
   <profiles>
     <profile>
+      <!-- BlockHound instruments different JDK methods on Java 25, so its tests run there too. -->
+      <id>java-25</id>
+      <activation>
+        <property>
+          <name>env.JAVA25_HOME</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>blockhound-java-25</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <jvm>${env.JAVA25_HOME}/bin/java</jvm>
+                  <groups>blockhound</groups>
+                  <reuseForks>false</reuseForks>
+                  <argLine>${argLine} -XX:+AllowRedefinitionToAddDeleteMethods</argLine>
+                  <reportNameSuffix>java-25</reportNameSuffix>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>newest-boot</id>
       <activation>
         <property>
