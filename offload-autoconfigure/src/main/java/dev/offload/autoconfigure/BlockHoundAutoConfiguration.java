@@ -21,12 +21,12 @@ public final class BlockHoundAutoConfiguration {
     @Bean
     BlockingCallDetector offloadBlockingCallDetector(
             OffloadProperties properties, ApplicationContext context, Culprits culprits) {
-        Blockhound blockhound = properties.getBlockhound();
+        Blockhound blockhound = properties.blockhound();
         BlockHoundSettings settings = new BlockHoundSettings(
-                blockhound.getEnabled(),
-                blockhound.getProfiles(),
-                blockhound.getMode() == Mode.FAIL,
-                blockhound.getAllow());
+                blockhound.enabled(),
+                blockhound.profiles(),
+                blockhound.mode() == Mode.FAIL,
+                blockhound.allow());
         return new BlockingCallDetector(settings, context, culprits);
     }
 
