@@ -241,7 +241,7 @@ public final class Call implements TaskOwner {
     }
 
     /** The listener may be run twice. */
-    Disposable onCancel(Runnable listener) {
+    public Disposable onCancel(Runnable listener) {
         cancelListeners.add(listener);
         if (cancelled) {
             listener.run();

@@ -2,7 +2,8 @@ package dev.offload.offloading.netty;
 
 import dev.offload.offloading.call.Submission;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.HttpContent;
@@ -18,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * into Reactor Netty's own queue. A call that got its permit at once has a moment to run and answer, as a plain handler
  * would have done before the loop saw the end.
  */
-final class EndOfInputHandler extends ChannelDuplexHandler {
+final class EndOfInputHandler extends ChannelInboundHandlerAdapter {
     private static final long GRACE_MILLIS = 1_000;
     private static final long READ_AHEAD_OF_ONE = 1024 * 1024;
     private static final long READ_AHEAD_OF_ALL = 32 * READ_AHEAD_OF_ONE;
@@ -41,6 +42,12 @@ final class EndOfInputHandler extends ChannelDuplexHandler {
         this.allowedHalfClosure = channel.config().isAllowHalfClosure();
     }
 
+    /** Before this, the end of input is an aborted upload, and Netty closes the connection. */
+    void onRequestComplete() {
+        requestComplete = true;
+        channel.config().setAllowHalfClosure(true);
+    }
+
     void submit() {
         submission.run();
         queued = submission.isWaiting();
@@ -53,8 +60,7 @@ final class EndOfInputHandler extends ChannelDuplexHandler {
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
         if (message instanceof LastHttpContent) {
-            requestComplete = true;
-            channel.config().setAllowHalfClosure(true);
+            onRequestComplete();
         }
         if (message instanceof HttpContent content && submission.isWaiting()) {
             readAhead += content.content().readableBytes();
@@ -89,17 +95,10 @@ final class EndOfInputHandler extends ChannelDuplexHandler {
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof ChannelInputShutdownEvent) {
             inputEnded = true;
+            context.pipeline().addFirst(new NoMoreReads());
             var unused = context.executor().schedule(this::closeChannel, queued ? 0 : GRACE_MILLIS, TimeUnit.MILLISECONDS);
         }
         context.fireUserEventTriggered(event);
-    }
-
-    /** On Netty 4.2's epoll transport, a read after the end of input fails. */
-    @Override
-    public void read(ChannelHandlerContext context) {
-        if (!inputEnded) {
-            context.read();
-        }
     }
 
     @Override
@@ -113,5 +112,11 @@ final class EndOfInputHandler extends ChannelDuplexHandler {
 
     private void closeChannel() {
         var unused = channel.close();
+    }
+
+    /** Reactor Netty asks for the next request, and on Netty 4.2's epoll transport a read after the end of input fails. */
+    private static final class NoMoreReads extends ChannelOutboundHandlerAdapter {
+        @Override
+        public void read(ChannelHandlerContext context) {}
     }
 }

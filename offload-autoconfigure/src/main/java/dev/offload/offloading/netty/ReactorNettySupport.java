@@ -13,7 +13,6 @@ import io.netty.handler.codec.http2.Http2StreamChannel;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
-import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerRequest;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
@@ -55,35 +54,35 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
 
     /** Lets the loop finish its round of reads first, so that the requests of one round share a worker's wake-up. */
     private void submit(ServerHttpResponse response, Submission submission) {
-        Connection connection = connectionOf(response);
+        ChannelOperations<?, ?> connection = connectionOf(response);
         EventLoop loop = loopOf(response);
         if (connection == null || loop == null) {
             submission.run();
-        } else if (isGetOrHead(connection)) {
-            if (loop.inEventLoop()) {
-                execute(loop, submission);
-            } else {
-                submission.run();
-            }
         } else if (loop.inEventLoop()) {
-            execute(loop, prepareForBody(connection, submission));
+            execute(loop, isGetOrHead(connection) ? submission : prepareForBody(connection, submission));
+        } else if (isGetOrHead(connection)) {
+            submission.run();
         } else {
             execute(loop, () -> prepareForBody(connection, submission).run());
         }
     }
 
-    private static boolean isGetOrHead(Connection connection) {
+    private static boolean isGetOrHead(ChannelOperations<?, ?> connection) {
         return connection instanceof HttpServerRequest request
                 && (request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD));
     }
 
     /** Called on the loop. Returns the step that submits the call. */
-    private Runnable prepareForBody(Connection connection, Submission submission) {
+    private Runnable prepareForBody(ChannelOperations<?, ?> connection, Submission submission) {
         if (connection.channel() instanceof Http2StreamChannel stream) {
             ConnectionWindow.widen(stream.parent());
         } else if (connection.channel() instanceof SocketChannel socket) {
             EndOfInputHandler handler = new EndOfInputHandler(socket, submission, readAheadBytes);
             connection.addHandlerLast(handler);
+            if (connection.isInboundDisposed()) {
+                // A filter has read the body.
+                handler.onRequestComplete();
+            }
             return handler::submit;
         }
         return submission;
@@ -130,7 +129,7 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
         });
     }
 
-    private static @Nullable Connection connectionOf(ServerHttpResponse response) {
+    private static @Nullable ChannelOperations<?, ?> connectionOf(ServerHttpResponse response) {
         while (response instanceof ServerHttpResponseDecorator decorator) {
             response = decorator.getDelegate();
         }
@@ -140,7 +139,7 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
     }
 
     private static @Nullable Channel channelOf(ServerHttpResponse response) {
-        Connection connection = connectionOf(response);
+        ChannelOperations<?, ?> connection = connectionOf(response);
         Channel channel = connection == null ? null : connection.channel();
         // Once the client has left, this is a placeholder that has no loop.
         return channel != null && channel.isRegistered() ? channel : null;

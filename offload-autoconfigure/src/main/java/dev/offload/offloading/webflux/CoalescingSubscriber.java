@@ -29,9 +29,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
 
     private static final int MAX_QUEUED_BYTES = 3 * BATCH_BYTES;
 
-    /** One request is for as many rows as should make this many bytes, and {@link #MAX_PREFETCH} at most. */
-    private static final int PREFETCH_BYTES = 2 * BATCH_BYTES;
-
+    /** One request is for as many rows as should fill a batch, and for this many at most. */
     private static final int MAX_PREFETCH = 64;
 
     private final Context context;
@@ -85,7 +83,6 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
 
     @Override
     public void onNext(DataBuffer row) {
-
         boolean work;
         synchronized (this) {
             if (actual == null) {
@@ -201,7 +198,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     }
 
     private int prefetch() {
-        return Math.min(MAX_PREFETCH, 1 + PREFETCH_BYTES / rowBytes);
+        return Math.min(MAX_PREFETCH, 1 + BATCH_BYTES / rowBytes);
     }
 
     private void drain() {

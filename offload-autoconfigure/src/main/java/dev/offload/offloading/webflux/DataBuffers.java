@@ -5,7 +5,9 @@ import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.core.io.buffer.PooledDataBuffer;
+import java.io.EOFException;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Buffers that cross threads, and so may be left over when their subscriber cancels. */
 final class DataBuffers {
@@ -23,6 +25,18 @@ final class DataBuffers {
      */
     static <T> Flux<T> publish(Call call, Flux<T> source) {
         return call.publish(source.map(DataBuffers::unpooled));
+    }
+
+    /**
+     * As {@link #publish}, for the server's own body, which fails once the call is cancelled. The server would call a
+     * body that it has discarded empty, and would keep its buffers if a decoder did not pass the cancellation on.
+     */
+    static Flux<DataBuffer> publishBody(Call call, Flux<DataBuffer> body) {
+        Mono<Void> cancellation = Mono.create(sink -> sink.onDispose(call.onCancel(sink::success)));
+        Mono<DataBuffer> ending = Mono.defer(() -> call.isCancelled()
+                ? Mono.error(new EOFException("The request was cancelled before its body was read"))
+                : Mono.empty());
+        return call.publish(body.map(DataBuffers::unpooled).takeUntilOther(cancellation).concatWith(ending));
     }
 
     @SuppressWarnings("unchecked")

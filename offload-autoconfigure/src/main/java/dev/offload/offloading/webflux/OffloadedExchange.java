@@ -2,7 +2,6 @@ package dev.offload.offloading.webflux;
 
 import dev.offload.offloading.call.Call;
 import java.security.Principal;
-import java.util.concurrent.CancellationException;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.codec.multipart.Part;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -29,11 +28,7 @@ final class OffloadedExchange extends ServerWebExchangeDecorator {
         this.request = new ServerHttpRequestDecorator(exchange.getRequest()) {
             @Override
             public Flux<DataBuffer> getBody() {
-                // A server discards a body that nobody has asked for when its client leaves, and then calls it empty.
-                Mono<DataBuffer> empty = Mono.defer(() -> call.isCancelled()
-                        ? Mono.error(new CancellationException("The request was cancelled before its body was read"))
-                        : Mono.empty());
-                return DataBuffers.publish(call, super.getBody().switchIfEmpty(empty));
+                return DataBuffers.publishBody(call, super.getBody());
             }
         };
     }

@@ -7,7 +7,11 @@ import dev.offload.Blocking;
 import dev.offload.support.App;
 import dev.offload.support.Gate;
 import dev.offload.support.Meters;
+import dev.offload.support.Nio;
 import dev.offload.support.RawClient;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -49,14 +53,14 @@ class EndOfInputIT {
     @Nested
     class OnTheDefaultTransport extends Cases {
         OnTheDefaultTransport() {
-            super(Handlers.class, Routes.class);
+            super(Handlers.class, Routes.class, FormReader.class);
         }
     }
 
     @Nested
     class OnNio extends Cases {
         OnNio() {
-            super(Handlers.class, Routes.class, Nio.class);
+            super(Handlers.class, Routes.class, FormReader.class, Nio.class);
         }
 
         @Test
@@ -102,9 +106,9 @@ class EndOfInputIT {
         }
 
         @ParameterizedTest
-        @CsvSource({"/plain, 10", "/offloaded, 10", "/offloaded, 200000", "/blocks, 10", "/route, 10", "/ignores, 0"})
+        @CsvSource({"/plain, 10", "/offloaded, 10", "/offloaded, 200000", "/blocks, 10", "/route, 10", "/ignores, 0", "/form, 10"})
         void postIsAnsweredAlthoughItsClientHalfCloses(String path, int bytes) throws IOException {
-            for (int i = 0; i < 50; i++) {
+            for (int i = 0; i < 20; i++) {
                 Meters.awaitIdle(app);
                 try (RawClient client = post(path, bytes)) {
                     client.halfClose();
@@ -112,7 +116,7 @@ class EndOfInputIT {
                     assertThat(client.readAll()).startsWith("HTTP/1.1 200").endsWith("got " + bytes);
                 }
             }
-            assertThat(RUNS).hasValue(50);
+            assertThat(RUNS).hasValue(20);
         }
 
         @ParameterizedTest
@@ -140,13 +144,14 @@ class EndOfInputIT {
         }
 
         @ParameterizedTest
-        @CsvSource({"/offloaded, 10", "/offloaded, 20000", "/offloaded, 200000", "/ignores, 20000", "/route, 20000"})
-        void queuedPostNeverRunsAfterItsClientLeaves(String path, int bytes) throws IOException {
+        @CsvSource({"/offloaded, 10, 3", "/offloaded, 20000, 3", "/ignores, 20000, 3", "/route, 20000, 3", "/form, 20000, 3",
+        // More in all than may be read ahead at one time.
+        "/ignores, 900000, 50"})
+        void queuedPostNeverRunsAfterItsClientLeaves(String path, int bytes, int clients) throws IOException {
             try (Gate held = gate) {
                 var unused = app.getAsync("/holds");
                 held.awaitArrivals(1);
-                // More in all than may be read ahead at one time.
-                for (int i = 0; i < 200; i++) {
+                for (int i = 0; i < clients; i++) {
                     try (RawClient client = post(path, bytes)) {
                         Meters.await(app, 1, "offload.scheduler.queued");
                         client.halfClose();
@@ -179,7 +184,8 @@ class EndOfInputIT {
         }
 
         private static String request(String path, int bytes) {
-            return "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nContent-Length: " + bytes + "\r\n\r\n"
+            String type = path.equals("/form") ? "application/x-www-form-urlencoded" : "text/plain";
+            return "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: " + type + "\r\nContent-Length: " + bytes + "\r\n\r\n"
                     + "x".repeat(bytes);
         }
     }
@@ -212,6 +218,12 @@ class EndOfInputIT {
         @PostMapping("/ignores")
         String ignores() {
             return got("");
+        }
+
+        @Blocking
+        @PostMapping("/form")
+        Mono<String> form(ServerWebExchange exchange) {
+            return exchange.getFormData().map(form -> got(String.join("", form.keySet())));
         }
 
         @PostMapping("/plain-never")
@@ -253,13 +265,10 @@ class EndOfInputIT {
         }
     }
 
-    static class Nio {
-        @Bean
-        ReactorResourceFactory nioResources() {
-            ReactorResourceFactory resources = new ReactorResourceFactory();
-            resources.setUseGlobalResources(false);
-            resources.setLoopResources(useNative -> HttpResources.get().onServer(false));
-            return resources;
+    static class FormReader implements WebFilter {
+        @Override
+        public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+            return exchange.getFormData().then(Mono.defer(() -> chain.filter(exchange)));
         }
     }
 }

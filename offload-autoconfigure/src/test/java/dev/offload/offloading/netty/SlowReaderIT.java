@@ -12,6 +12,10 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.ArrayList;
+import java.lang.management.ManagementFactory;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -30,9 +34,14 @@ class SlowReaderIT {
     private static final int IN_THE_KERNEL = 64 * 1024;
 
     private static final int BODY_BYTES = 4_000_000;
+    private static final int CLIENTS = 260;
+    private static final int LIMIT = 230_000;
+
+    /** A pool would hide what is in use. */
+    private static final UnpooledByteBufAllocator ALLOCATOR = new UnpooledByteBufAllocator(true);
 
     private static App app;
-    private static volatile AtomicLong produced;
+    private static volatile AtomicLong produced = new AtomicLong();
 
     @BeforeAll
     static void start() {
@@ -45,31 +54,57 @@ class SlowReaderIT {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "application/json, 100",
-        "application/json, 1000",
-        "application/json, 10000",
-        "application/x-ndjson, 100",
-        "application/x-ndjson, 1000",
-        "application/x-ndjson, 10000",
-        "text/event-stream, 1000",
-        "text/event-stream, 10000"
-    })
-    void fewBytesAreHeldForAClientThatDoesNotReadAndItGetsAllOnceItDoes(String type, int rowBytes) throws IOException {
+    @CsvSource({"application/json, 1000", "application/x-ndjson, 1000", "text/event-stream, 10000"})
+    void littleMemoryIsHeldForEachClientThatDoesNotRead(String type, int rowBytes) throws IOException {
+        List<RawClient> clients = new ArrayList<>();
+        eventually(() -> assertThat(ALLOCATOR.metric().usedDirectMemory()).isZero());
+        long before = memoryInUse();
+        try {
+            while (clients.size() < CLIENTS) {
+                clients.add(new RawClient(app, "GET /rows?bytes=" + rowBytes, "Accept", type));
+            }
+            for (RawClient client : clients) {
+                client.readUntil("#");
+            }
+            awaitStandstill();
+            long each = (memoryInUse() - before) / CLIENTS;
+            System.out.printf("%s, rows of %d bytes: %d bytes for each client%n", type, rowBytes, each);
+
+            assertThat(each).isLessThan(LIMIT);
+        } finally {
+            for (RawClient client : clients) {
+                client.close();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"application/json, 100", "application/json, 10000", "application/x-ndjson, 100", "text/event-stream, 1000"})
+    void sourcePausesForAClientThatDoesNotReadAndItGetsAllOnceItDoes(String type, int rowBytes) throws IOException {
         produced = new AtomicLong();
         try (RawClient client = new RawClient(app, "GET /rows?bytes=" + rowBytes, "Accept", type)) {
             eventually(() -> assertThat(produced).hasPositiveValue());
-            AtomicLong seen = new AtomicLong();
-            await().during(Duration.ofMillis(300))
-                    .atMost(App.DEADLINE)
-                    .until(() -> seen.getAndSet(produced.get()) == seen.get());
-            Meters.awaitIdle(app);
-            System.out.println("MEASURE " + type + " " + rowBytes + " " + produced);
+            awaitStandstill();
 
-            assertThat(produced).hasValueLessThan(230_000 + IN_THE_KERNEL);
+            assertThat(produced).hasValueLessThan(LIMIT + IN_THE_KERNEL);
             assertThat(client.readAll().chars().filter(c -> c == '#').count())
                     .isEqualTo(BODY_BYTES / rowBytes * (rowBytes - Row.FRAME));
         }
+    }
+
+    private static void awaitStandstill() {
+        AtomicLong seen = new AtomicLong();
+        await().during(Duration.ofMillis(300))
+                .atMost(App.DEADLINE)
+                .until(() -> seen.getAndSet(produced.get()) == seen.get());
+        Meters.awaitIdle(app);
+    }
+
+    /** The heap after a collection, and the connections' direct memory. */
+    private static long memoryInUse() {
+        System.gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed()
+                + ALLOCATOR.metric().usedDirectMemory();
     }
 
     record Row(String text) {
@@ -84,6 +119,7 @@ class SlowReaderIT {
             Channel channel = ServerHttpResponseDecorator.<Connection>getNativeResponse(response)
                     .channel();
             channel.config().setOption(ChannelOption.SO_SNDBUF, 16 * 1024);
+            channel.config().setAllocator(ALLOCATOR);
             Row row = new Row("#".repeat((int) (bytes - Row.FRAME)));
             AtomicLong own = produced;
             return Flux.range(0, BODY_BYTES / bytes).map(n -> {

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offload.Blocking;
 import dev.offload.support.App;
+import dev.offload.support.BufferAudit;
 import dev.offload.support.Gate;
+import org.junit.jupiter.api.AfterEach;
 import dev.offload.support.Meters;
 import dev.offload.support.RawClient;
 import io.netty.buffer.ByteBufAllocator;
@@ -36,10 +38,12 @@ import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.BaseSubscriber;
+import org.reactivestreams.Subscription;
+import org.springframework.core.io.buffer.DataBuffer;
 import reactor.core.publisher.Mono;
 
 /** Bodies that are not read to their end, under Netty's paranoid leak detection. */
-@ExtendWith(OutputCaptureExtension.class)
 class UploadsIT {
     private static final int ROUNDS = 100;
     private static final String ROW = "{\"text\":\"" + "x".repeat(988) + "\"}\n";
@@ -47,22 +51,21 @@ class UploadsIT {
     private static final Semaphore ARRIVED = new Semaphore(0);
     private static final Semaphore ENDED = new Semaphore(0);
 
-    private static ResourceLeakDetector.Level usualLevel;
+    private static BufferAudit buffers;
     private static App app;
     private static volatile Gate gate;
     private static volatile CompletableFuture<Long> lateRead;
 
     @BeforeAll
     static void start() {
-        usualLevel = ResourceLeakDetector.getLevel();
-        ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.PARANOID);
         app = App.webFlux(Plain.class, Offloaded.class, Progress.class).start();
+        buffers = new BufferAudit();
     }
 
     @AfterAll
     static void stop() {
+        buffers.close();
         app.close();
-        ResourceLeakDetector.setLevel(usualLevel);
     }
 
     @ParameterizedTest
@@ -73,18 +76,15 @@ class UploadsIT {
         "/first-line, text/plain",
         "/first-buffer, text/plain"
     })
-    void bodyOverTheLimitOrReadInPartIsAnsweredAsWithoutTheAnnotation(String path, String type, CapturedOutput log)
+    void bodyOverTheLimitOrReadInPartIsAnsweredAsWithoutTheAnnotation(String path, String type)
             throws IOException {
         String body = path.equals("/json") ? "{\"text\":\"" + "x".repeat(300_000) + "\"}" : ROW.repeat(300);
         String expected = status("/plain" + path, type, body);
         assertThat(expected).contains(path.startsWith("/first") ? "200" : "413");
-        int before = log.length();
 
         for (int i = 0; i < ROUNDS; i++) {
             assertThat(status("/offloaded" + path, type, body)).isEqualTo(expected);
         }
-
-        assertEachBufferWasReleasedOnce(log, before);
     }
 
     @ParameterizedTest
@@ -94,8 +94,7 @@ class UploadsIT {
         "/rows, application/x-ndjson",
         "/events, multipart/form-data; boundary=b"
     })
-    void abortedUploadLeavesNothingBehind(String path, String type, CapturedOutput log) throws Exception {
-        int before = log.length();
+    void abortedUploadLeavesNothingBehind(String path, String type) throws Exception {
         ARRIVED.drainPermits();
         ENDED.drainPermits();
 
@@ -113,7 +112,6 @@ class UploadsIT {
         }
 
         eventually(() -> assertThat(ENDED.availablePermits()).isGreaterThanOrEqualTo(ROUNDS));
-        assertEachBufferWasReleasedOnce(log, before);
     }
 
     @Test
@@ -132,6 +130,18 @@ class UploadsIT {
         assertThat(lateRead).isCompletedExceptionally();
     }
 
+    @Test
+    void buffersAreReleasedAlthoughTheirReaderDoesNotPassTheCancellationOn() throws IOException {
+        ARRIVED.drainPermits();
+        ENDED.drainPermits();
+        try (RawClient client = new RawClient(app, "POST /offloaded/stops", "Transfer-Encoding", "chunked")) {
+            client.send("1\r\nx\r\n".repeat(100) + "0\r\n\r\n");
+            // The request, and its first buffer.
+            eventually(() -> assertThat(ARRIVED.availablePermits()).isEqualTo(2));
+        }
+        eventually(() -> assertThat(ENDED.availablePermits()).isPositive());
+    }
+
     private static String status(String path, String type, String body) throws IOException {
         try (RawClient client = new RawClient(app)) {
             StringBuilder request = new StringBuilder("POST " + path + " HTTP/1.1\r\nHost: localhost\r\n"
@@ -145,19 +155,10 @@ class UploadsIT {
         }
     }
 
-    /** Netty reports a leak at an allocation after the collector found it. A deliberate one shows that it has. */
-    private static void assertEachBufferWasReleasedOnce(CapturedOutput log, int from) {
+    @AfterEach
+    void eachBufferWasReleasedOnce() {
         Meters.awaitIdle(app);
-        String marker = "deliberate-" + UUID.randomUUID();
-        ByteBufAllocator.DEFAULT.directBuffer(1).touch(marker);
-        eventually(() -> {
-            System.gc();
-            ByteBufAllocator.DEFAULT.directBuffer(1).release();
-            assertThat(log).contains(marker);
-        });
-        String written = log.toString().substring(from);
-        assertThat(Pattern.compile("LEAK:").matcher(written).results()).hasSize(1);
-        assertThat(written).doesNotContain("IllegalReferenceCountException");
+        buffers.assertEachBufferWasReleasedOnce();
     }
 
     static class Progress implements WebFilter {
@@ -216,6 +217,23 @@ class UploadsIT {
         @PostMapping("/blocks")
         public int blocks(@RequestBody Mono<String> body) {
             return body.block(App.DEADLINE).length();
+        }
+
+        /** Spring's multipart parser ends up like this when a cancellation races with a part's headers. */
+        @PostMapping("/stops")
+        public Mono<Void> stops(ServerHttpRequest request) {
+            request.getBody().subscribe(new BaseSubscriber<>() {
+                @Override
+                protected void hookOnSubscribe(Subscription subscription) {
+                    request(1);
+                }
+
+                @Override
+                protected void hookOnNext(DataBuffer first) {
+                    ARRIVED.release();
+                }
+            });
+            return Mono.never();
         }
 
         @PostMapping("/late")
