@@ -76,6 +76,7 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
     private Runnable prepareForBody(ChannelOperations<?, ?> connection, Submission submission) {
         if (connection.channel() instanceof Http2StreamChannel stream) {
             ConnectionWindow.widen(stream.parent());
+            connection.addHandlerLast(new StreamEndHandler(stream));
         } else if (connection.channel() instanceof SocketChannel socket) {
             EndOfInputHandler handler = new EndOfInputHandler(socket, submission, readAheadBytes);
             connection.addHandlerLast(handler);

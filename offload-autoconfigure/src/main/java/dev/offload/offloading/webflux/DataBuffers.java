@@ -5,7 +5,7 @@ import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.core.io.buffer.PooledDataBuffer;
-import java.io.EOFException;
+import java.util.concurrent.CancellationException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -34,9 +34,9 @@ final class DataBuffers {
     static Flux<DataBuffer> publishBody(Call call, Flux<DataBuffer> body) {
         Mono<Void> cancellation = Mono.create(sink -> sink.onDispose(call.onCancel(sink::success)));
         Mono<DataBuffer> ending = Mono.defer(() -> call.isCancelled()
-                ? Mono.error(new EOFException("The request was cancelled before its body was read"))
+                ? Mono.error(new CancellationException("The request was cancelled before its body was read"))
                 : Mono.empty());
-        return call.publish(body.map(DataBuffers::unpooled).takeUntilOther(cancellation).concatWith(ending));
+        return call.publish(body.map(DataBuffers::unpooled).takeUntilOther(cancellation)).onErrorComplete(error -> call.isCancelled()).concatWith(ending);
     }
 
     @SuppressWarnings("unchecked")

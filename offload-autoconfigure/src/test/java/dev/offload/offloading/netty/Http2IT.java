@@ -23,6 +23,9 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
+import reactor.core.Disposable;
+import io.netty.channel.Channel;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 import reactor.netty.ByteBufFlux;
 import reactor.netty.http.HttpProtocol;
@@ -82,6 +85,42 @@ class Http2IT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void queuedPostLeavesTheQueueWhenItsClientResetsItOrDisconnects(boolean disconnects) {
+        ConnectionProvider connections = ConnectionProvider.create("leaves");
+        CompletableFuture<Channel> socket = new CompletableFuture<>();
+        gate = new Gate();
+        try (Gate held = gate) {
+            for (int i = 0; i < THREADS; i++) {
+                var unused = app.getAsync("/holds");
+            }
+            held.awaitArrivals(THREADS);
+            Disposable post = client(HttpClient.create(connections))
+                    .doOnRequest((request, stream) -> socket.complete(stream.channel().parent()))
+                    .post()
+                    .uri("/blocks")
+                    .send(ByteBufFlux.fromInbound(Mono.just(new byte[50_000])))
+                    .response()
+                    .onErrorComplete()
+                    .subscribe();
+            Meters.await(app, 1, "offload.scheduler.queued");
+            double before = Meters.read(app, "offload.task.cancellations", "state", "queued");
+
+            if (disconnects) {
+                // From the pipeline's head, as the codec would wait for its streams.
+                var unused = socket.join().pipeline().firstContext().close();
+            } else {
+                post.dispose();
+            }
+
+            Meters.await(app, before + 1, "offload.task.cancellations", "state", "queued");
+        } finally {
+            connections.disposeLater().block(App.DEADLINE);
+        }
+        Meters.awaitIdle(app);
+    }
+
     @Test
     void streamThatIsLargerThanTheWindowArrivesWhole() {
         Mono<Integer> bytes = client(HttpClient.newConnection())
@@ -108,6 +147,11 @@ class Http2IT {
             int length = body.readableByteCount();
             DataBufferUtils.release(body);
             return String.valueOf(length);
+        }
+
+        @GetMapping("/holds")
+        String holds() {
+            return gate.pass();
         }
 
         @GetMapping("/rows")
