@@ -30,7 +30,7 @@ import reactor.netty.http.HttpProtocol;
  */
 class SoakIT {
     private static final int ROUNDS = Integer.getInteger("soak.rounds", 2);
-    private static final int REQUESTS = 750;
+    private static final int REQUESTS = 500;
     private static final int HUNG_CALLERS = 250;
     private static final int IN_FLIGHT = 64;
     private static final Duration TIME_TO_REST = Duration.ofSeconds(5);

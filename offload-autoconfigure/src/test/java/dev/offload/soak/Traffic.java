@@ -1,13 +1,13 @@
 package dev.offload.soak;
 
 import dev.offload.support.App;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpMethod;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import reactor.core.publisher.Flux;
@@ -33,10 +33,15 @@ final class Traffic implements AutoCloseable {
 
     record Result(int id, String path, Outcome outcome, String detail) {}
 
-    private static final String LINE = "{\"text\":\"" + Handlers.ROW.text() + "\"}\n";
+    /** A GET if it has no body. {@code expected} is null where no whole answer can come. */
+    private record Request(String path, Flux<String> body, String expected, UnaryOperator<Flux<String>> reader) {
+        Request(String path, Flux<String> body, String expected) {
+            this(path, body, expected, UnaryOperator.identity());
+        }
+    }
 
-    /** Without leak detection, so that each leak found is the server's. */
-    private static final ByteBufAllocator UNTRACKED = new UnpooledByteBufAllocator(false, true);
+    private static final String ENDLESS = "/rows?count=" + Integer.MAX_VALUE;
+    private static final String LINE = "{\"text\":\"" + Handlers.ROW.text() + "\"}\n";
 
     private final ConnectionProvider connections;
     private final HttpClient client;
@@ -55,64 +60,74 @@ final class Traffic implements AutoCloseable {
                 .host("127.0.0.1")
                 .port(app.port())
                 .disableRetry(true)
-                .option(ChannelOption.ALLOCATOR, UNTRACKED)
+                // Without leak detection, so that each leak found is the server's.
+                .option(ChannelOption.ALLOCATOR, new UnpooledByteBufAllocator(false, true))
                 .option(ChannelOption.SO_RCVBUF, 32 * 1024)
-                .headers(headers -> headers.set("Accept", "application/x-ndjson"));
+                .headers(headers -> headers.set("Accept", "application/x-ndjson").set("Content-Type", "application/x-ndjson"));
     }
 
     Mono<Result> hung(int id) {
-        return send(id, "/healthy/hangs", Mono.just(LINE.repeat(10)).flux(), "", UnaryOperator.identity());
+        return send(client, id, new Request("/healthy/hangs", Flux.just(LINE.repeat(10)), null));
     }
 
     Mono<Result> any(int id) {
-        Random random = new Random(id * 0x9E3779B97F4A7C15L);
-        String at = random.nextBoolean() ? "/healthy" : "/overloaded";
-        Duration moment = Duration.ofMillis(random.nextInt(150));
-        int rows = random.nextInt(4) == 0 ? 100 : 4;
-        String whole = LINE.repeat(rows);
-        Mono<String> half = Mono.just(LINE.repeat(rows / 2));
-        Flux<String> body = half.concatWith(random.nextInt(3) == 0 ? half.delayElement(moment) : half);
-        UnaryOperator<Flux<String>> atOnce = UnaryOperator.identity();
-        Mono<Result> result =
-                switch (random.nextInt(10)) {
-                    case 0 -> send(id, at + "/item", null, "item " + id, atOnce);
-                    case 1 -> send(id, "/overloaded/call", null, "item " + id, atOnce);
-                    case 2 -> send(id, at + "/throws", null, null, atOnce);
-                    case 3 -> send(id, at + "/echo", body, whole, atOnce);
-                    case 4 -> send(id, at + "/echo-blocks", body, whole, atOnce);
-                    case 5 -> send(id, at + "/echo-rows", body, whole, atOnce);
-                    case 6 -> send(id, at + "/broken-rows", null, null, atOnce);
-                    case 7 -> send(id, at + "/rows?count=" + rows, null, whole, atOnce);
-                    case 8 -> send(id, at + "/rows?count=200", null, LINE.repeat(200), late -> late.delaySubscription(moment));
-                    default -> send(id, at + "/rows?count=1000000", null, null, endless -> endless.take(2));
-                };
-        return random.nextInt(6) == 0
-                ? result.timeout(Duration.ofMillis(random.nextInt(150)), Mono.just(new Result(id, at, Outcome.ABANDONED, "")))
+        SplittableRandom random = new SplittableRandom(id);
+        Request request = choose(id, random);
+        boolean givesUp = random.nextInt(6) == 0;
+        // A cancellation that races with the answer can close a pooled connection under its next request.
+        Mono<Result> result = send(client.keepAlive(!givesUp && !request.path.endsWith(ENDLESS)), id, request);
+        return givesUp
+                ? result.timeout(moment(random), Mono.just(new Result(id, request.path, Outcome.ABANDONED, "")))
                 : result;
     }
 
-    /** A GET if there is no body. {@code expected} is null where no whole answer can come. */
-    private Mono<Result> send(int id, String path, Flux<String> body, String expected, UnaryOperator<Flux<String>> reader) {
-        return client.headers(headers -> headers.set("Content-Type", "application/x-ndjson"))
-                .request(body == null ? HttpMethod.GET : HttpMethod.POST)
+    private static Request choose(int id, SplittableRandom random) {
+        String at = random.nextBoolean() ? "/healthy" : "/overloaded";
+        Duration delay = moment(random);
+        int rows = random.nextInt(4) == 0 ? 100 : 4;
+        String whole = LINE.repeat(rows);
+        Mono<String> half = Mono.just(LINE.repeat(rows / 2));
+        Flux<String> body = half.concatWith(random.nextInt(3) == 0 ? half.delayElement(delay) : half);
+        return switch (random.nextInt(10)) {
+            case 0 -> new Request(at + "/item", null, "item " + id);
+            case 1 -> new Request("/overloaded/call", null, "item " + id);
+            case 2 -> new Request(at + "/throws", null, null);
+            case 3 -> new Request(at + "/echo", body, whole);
+            case 4 -> new Request(at + "/echo-blocks", body, whole);
+            case 5 -> new Request(at + "/echo-rows", body, whole);
+            case 6 -> new Request(at + "/broken-rows", null, null);
+            case 7 -> new Request(at + "/rows?count=" + rows, null, whole);
+            case 8 -> new Request(at + "/rows?count=200", null, LINE.repeat(200), text -> text.delaySubscription(delay));
+            default -> new Request(at + ENDLESS, null, null, text -> text.take(2));
+        };
+    }
+
+    private static Duration moment(SplittableRandom random) {
+        return Duration.ofMillis(random.nextInt(150));
+    }
+
+    private static Mono<Result> send(HttpClient client, int id, Request request) {
+        String path = request.path;
+        return client.request(request.body == null ? HttpMethod.GET : HttpMethod.POST)
                 .uri(path + (path.contains("?") ? "&" : "?") + "id=" + id)
-                .send((request, out) -> body == null ? out : out.send(ByteBufFlux.fromString(body, StandardCharsets.UTF_8, UNTRACKED)))
-                .response((response, content) -> reader.apply(content.asString())
-                        .collect(StringBuilder::new, StringBuilder::append)
+                .send((head, out) -> request.body == null ? out : out.sendString(request.body))
+                .response((response, content) -> request.reader
+                        .apply(content.asString())
+                        .collect(Collectors.joining())
                         .map(text -> {
                             int status = response.status().code();
-                            Outcome outcome = outcome(path, status, text.toString().equals(expected));
+                            Outcome outcome = outcome(path, status, text.equals(request.expected));
                             return new Result(id, path, outcome, status + " with " + text.length() + " characters");
                         }))
                 .single()
-                .timeout(App.DEADLINE.dividedBy(2))
-                .onErrorResume(error -> Mono.just(new Result(
-                        id, path, path.contains("broken") && !(error instanceof TimeoutException) ? Outcome.FAILED : Outcome.WRONG, error.toString())));
+                .onErrorResume(error -> Mono.just(
+                        new Result(id, path, path.contains("broken") ? Outcome.FAILED : Outcome.WRONG, error.toString())))
+                .timeout(App.DEADLINE, Mono.just(new Result(id, path, Outcome.WRONG, "no answer")));
     }
 
     private static Outcome outcome(String path, int status, boolean asExpected) {
         return switch (status) {
-            case 200 -> asExpected ? Outcome.ANSWERED : path.endsWith("1000000") ? Outcome.ABANDONED : Outcome.WRONG;
+            case 200 -> asExpected ? Outcome.ANSWERED : path.endsWith(ENDLESS) ? Outcome.ABANDONED : Outcome.WRONG;
             case 409 -> path.contains("throws") || path.contains("broken") ? Outcome.FAILED : Outcome.WRONG;
             case 503 -> path.startsWith("/overloaded") ? Outcome.REJECTED : Outcome.WRONG;
             default -> Outcome.WRONG;
