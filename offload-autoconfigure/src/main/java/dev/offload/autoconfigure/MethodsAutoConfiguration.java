@@ -18,6 +18,7 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
 import org.springframework.util.ClassUtils;
@@ -67,8 +68,8 @@ public final class MethodsAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     @ConditionalOnClass(name = "org.springframework.transaction.TransactionManager")
-    static AdviceDecorator offloadTransactionDecorator() {
-        return new TransactionDecorator();
+    static AdviceDecorator offloadTransactionDecorator(ApplicationEventPublisher events) {
+        return new TransactionDecorator(events);
     }
 
     @Bean

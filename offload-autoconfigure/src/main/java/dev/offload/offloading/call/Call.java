@@ -49,13 +49,13 @@ public final class Call implements TaskOwner {
     private final ScheduleHooks hooks = new ScheduleHooks();
 
     /** Set if the call runs on another call's thread, to join its transaction. */
-    private final @Nullable PinnedThread host;
+    final @Nullable PinnedThread host;
 
     /** The outermost subscription that has not ended. Its cancellation or failure is the call's. */
     private final AtomicReference<@Nullable OffloadSubscriber<?>> root = new AtomicReference<>();
 
     private final AtomicReference<@Nullable Operation> expectedMethod = new AtomicReference<>();
-    private final List<Runnable> cancelListeners = new CopyOnWriteArrayList<>();
+    private final List<Runnable> endListeners = new CopyOnWriteArrayList<>();
     private volatile boolean cancelled;
 
     /** The task that started last. It, or one of its ancestors, may be blocked on what the call does next. */
@@ -85,8 +85,14 @@ public final class Call implements TaskOwner {
         return of(Caller.of(context));
     }
 
-    private static @Nullable Call of(@Nullable Caller caller) {
+    static @Nullable Call of(@Nullable Caller caller) {
         return caller != null && caller.owner() instanceof Call call ? call : null;
+    }
+
+    /** As {@link #of(ContextView)}, but null if the context was captured from a thread, as {@code block()}'s is. */
+    public static @Nullable Call enclosing(ContextView context) {
+        Call call = of(context);
+        return call != null && Caller.of(context) == Caller.of(call.context) ? call : null;
     }
 
     public Context context() {
@@ -123,11 +129,15 @@ public final class Call implements TaskOwner {
         return expectedMethod.compareAndSet(method, null);
     }
 
-    /** See {@link Pool#finishing}. */
+    /** See {@link Pool#setFinishing}. */
     public void finishing() {
+        setFinishing(true);
+    }
+
+    private void setFinishing(boolean finishing) {
         Task task = Task.current();
         if (task != null && task.owner() == this) {
-            pool.finishing(task);
+            pool.setFinishing(task, finishing);
         }
     }
 
@@ -227,26 +237,39 @@ public final class Call implements TaskOwner {
     }
 
     void subscriptionStarted(OffloadSubscriber<?> subscriber) {
-        root.compareAndSet(null, subscriber);
+        if (root.compareAndSet(null, subscriber)) {
+            // A route's task has handed over its ServerResponse, and goes on to produce the body.
+            setFinishing(false);
+        }
     }
 
     /** Returns whether that was the outermost subscription. */
-    boolean subscriptionEnded(OffloadSubscriber<?> subscriber) {
-        return root.compareAndSet(subscriber, null);
+    boolean subscriptionEnded(OffloadSubscriber<?> subscriber, boolean byCancellation) {
+        if (!root.compareAndSet(subscriber, null)) {
+            return false;
+        }
+        if (byCancellation) {
+            cancelled = true;
+        }
+        endListeners.forEach(Runnable::run);
+        return true;
     }
 
-    void markCancelled() {
-        cancelled = true;
-        cancelListeners.forEach(Runnable::run);
-    }
-
-    /** The listener may be run twice. */
-    Disposable onCancel(Runnable listener) {
-        cancelListeners.add(listener);
-        if (cancelled) {
+    /** The listener runs when the outermost subscription has ended, at once if none is open. It may run again. */
+    public Disposable onEnd(Runnable listener) {
+        endListeners.add(listener);
+        if (root.get() == null || cancelled) {
             listener.run();
         }
-        return () -> cancelListeners.remove(listener);
+        return () -> endListeners.remove(listener);
+    }
+
+    Disposable onCancel(Runnable listener) {
+        return onEnd(() -> {
+            if (cancelled) {
+                listener.run();
+            }
+        });
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.offload.offloading.call;
 
 import dev.offload.Offload;
+import dev.offload.offloading.context.Caller;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.PoolScheduler;
 import dev.offload.offloading.scheduler.Task;
@@ -26,7 +27,8 @@ final class DefaultOffload implements Offload {
     DefaultOffload(Offloaders offloaders, Offloader offloader) {
         this.offloaders = offloaders;
         this.offloader = offloader;
-        this.scheduler = new PoolScheduler(offloader.pool, new SchedulerTaskOwner());
+        this.scheduler = new PoolScheduler(
+                offloader.pool, new SchedulerTaskOwner(), creator -> Offloader.parent(Caller.current(), creator));
         this.executor = work -> offloader.execute(Operation.ofWork(work), work);
     }
 

@@ -81,8 +81,10 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
     final void continueIn(Call call, Runnable beforeStart) {
         Context context = actual.currentContext();
         if (Call.of(context) != call) {
-            Caller caller = Objects.requireNonNull(Caller.of(call.context()));
-            context = caller.putInto(call.context().putAll(context.readOnly()));
+            Caller own = Objects.requireNonNull(Caller.of(call.context()));
+            Caller subscribers = Caller.of(context);
+            boolean foreign = subscribers != null && (own.request() == null || subscribers.request() != own.request());
+            context = foreign ? call.context() : own.putInto(call.context().putAll(context.readOnly()));
         }
         Executor executor = call.executor(call.newWorker(), context);
         bind(call, context, executor, null);
@@ -143,7 +145,7 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
             return false;
         }
         Call call = binding().call;
-        if (call.subscriptionEnded(this)) {
+        if (call.subscriptionEnded(this, false)) {
             call.finishing();
         }
         return true;
@@ -205,9 +207,7 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
     private boolean stopSource() {
         boolean started = startDecided.getAndSet(true);
         Call call = binding().call;
-        if (call.subscriptionEnded(this)) {
-            call.markCancelled();
-        }
+        call.subscriptionEnded(this, true);
         Task admission = binding().admission;
         if (admission != null) {
             // The wait queue must not count a subscriber that has had elements as one that gave up waiting.

@@ -1,5 +1,6 @@
 package dev.offload.offloading.call;
 
+import dev.offload.offloading.context.Caller;
 import dev.offload.offloading.context.ContextCapture;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.RunnableTask;
@@ -53,7 +54,10 @@ public final class Offloader {
 
     void execute(Operation operation, Runnable work) {
         pool.submit(new RunnableTask(
-                pool, new Call(pool, operation, contexts.capture(Context.empty()), null, false), work));
+                pool,
+                new Call(pool, operation, contexts.capture(Context.empty()), null, false),
+                parent(Caller.current(), null),
+                work));
     }
 
     /**
@@ -63,8 +67,9 @@ public final class Offloader {
     private <T> Consumer<OffloadSubscriber<T>> newCall(
             Operation operation, ContextView downstream, @Nullable Task assembler, @Nullable Executor submitter) {
         PinnedThread transaction = operation.joinsTransaction ? PinnedThread.of(downstream) : null;
-        Call call = new Call(pool, operation, contexts.capture(Context.of(downstream)), transaction, submitter != null);
-        Task parent = parent(downstream, assembler);
+        Context captured = contexts.capture(Context.of(downstream));
+        Call call = new Call(pool, operation, captured, transaction, submitter != null);
+        Task parent = parent(Caller.of(captured), assembler);
         return subscriber -> {
             if (transaction != null) {
                 startWithContext(call, subscriber.join(call));
@@ -87,8 +92,8 @@ public final class Offloader {
     }
 
     /** The task that may be waiting for a new call: the one that subscribes to it, encloses it, or assembled it. */
-    private static @Nullable Task parent(ContextView subscriber, @Nullable Task assembler) {
-        Call enclosing = Call.of(subscriber);
+    static @Nullable Task parent(@Nullable Caller caller, @Nullable Task assembler) {
+        Call enclosing = Call.of(caller);
         Task latest = enclosing == null ? null : enclosing.latest;
         Task current = Task.current();
         if (latest == null || current == null) {

@@ -1,6 +1,7 @@
 package dev.offload.offloading.call;
 
 import dev.offload.offloading.scheduler.TaskOwner;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,7 @@ public final class Operation {
 
     /** One of the routes of a {@code @Bean} method. They share its name, but must not starve each other. */
     public Operation forRoute(String route) {
-        return new Operation(name, observesCancellation, joinsTransaction, route);
+        return new Operation(name, observesCancellation, joinsTransaction, List.of(this, route));
     }
 
     public String name() {

@@ -1,13 +1,15 @@
 package dev.offload.offloading.call;
 
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
-import reactor.core.publisher.BaseSubscriber;
+import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Signal;
 import reactor.util.context.Context;
@@ -19,51 +21,56 @@ import reactor.util.context.ContextView;
  * has no accessor, so {@code block()} and futures never hand it on.
  */
 public final class PinnedThread {
+    private final Call call;
     private final Thread thread = Thread.currentThread();
     private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
 
     /** Written under this object's monitor. */
     private volatile boolean closed;
 
-    private PinnedThread() {}
+    private PinnedThread(Call call) {
+        this.call = call;
+    }
 
     /**
-     * Subscribes to the source on this thread, and returns its first signal. If the call is cancelled while there is
-     * nothing to do but wait, the source is cancelled, and the signal is a {@link CancellationException}.
+     * Subscribes to the source on this thread, and returns its value or throws its error. If the call is cancelled, or
+     * {@code cancelled} completes, while there is nothing to do but wait, the source is cancelled too, and this throws a
+     * {@link CancellationException}.
      */
-    public static <T> Signal<T> await(Call call, Mono<T> source) {
-        PinnedThread pinned = new PinnedThread();
+    public static <T> @Nullable T await(Call call, Mono<T> source, Context context, CompletableFuture<?> cancelled)
+            throws Throwable {
+        PinnedThread pinned = new PinnedThread(call);
         CompletableFuture<Signal<T>> outcome = new CompletableFuture<>();
-        // Not contextWrite, which would reset thread-locals that advice around the method has set.
-        BaseSubscriber<Signal<T>> subscriber = new BaseSubscriber<>() {
-            @Override
-            public Context currentContext() {
-                return call.context().put(PinnedThread.class, pinned);
-            }
-
-            @Override
-            protected void hookOnNext(Signal<T> signal) {
-                outcome.complete(signal);
-                pinned.wakeUp();
-            }
-
-            @Override
-            protected void hookOnError(Throwable error) {
-                hookOnNext(Signal.error(error));
-            }
+        Consumer<Signal<T>> finish = signal -> {
+            outcome.complete(signal);
+            pinned.wakeUp();
         };
-        Disposable listener = call.onCancel(pinned::wakeUp);
+        Disposable.Composite subscriptions = Disposables.composite();
+        // The calls that this one has joined cannot pass their cancellation on while this holds their thread.
+        for (Call each = call; each != null; each = each.host == null ? null : each.host.call) {
+            subscriptions.add(each.onCancel(() -> cancelled.complete(null)));
+        }
+        var unused = cancelled.thenRun(pinned::wakeUp);
         try {
-            source.materialize().subscribe(subscriber);
-            pinned.runUntil(() -> outcome.isDone() || (call.isCancelled() && pinned.inbox.isEmpty()));
-            return outcome.getNow(Signal.error(new CancellationException(call.operation() + " was cancelled")));
+            // Not contextWrite, which would reset thread-locals that advice around the method has set.
+            subscriptions.add(source.materialize()
+                    .subscribe(
+                            finish,
+                            error -> finish.accept(Signal.error(error)),
+                            null,
+                            context.put(PinnedThread.class, pinned)));
+            pinned.runUntil(() -> outcome.isDone() || (cancelled.isDone() && pinned.inbox.isEmpty()));
         } finally {
-            listener.dispose();
-            if (!outcome.isDone()) {
-                subscriber.dispose();
-            }
+            subscriptions.dispose();
             pinned.close();
         }
+        Signal<T> signal = outcome.getNow(null);
+        Throwable error =
+                signal == null ? new CancellationException(call.operation() + " was cancelled") : signal.getThrowable();
+        if (error != null) {
+            throw error;
+        }
+        return Objects.requireNonNull(signal).get();
     }
 
     static @Nullable PinnedThread of(ContextView context) {

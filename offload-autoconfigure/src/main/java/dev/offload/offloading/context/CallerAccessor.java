@@ -41,9 +41,10 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
         }
         Caller caller = frame.caller;
         TaskOwner owner = caller == null ? null : caller.owner();
-        return caller != null && owner != null && owner.ownsCurrentThread()
-                ? new Caller(caller.request(), owner, copyOfMdc())
-                : caller;
+        // Always a copy, so that a call can tell its own context from one that was captured on its thread.
+        return caller == null || owner == null
+                ? caller
+                : new Caller(caller.request(), owner, owner.ownsCurrentThread() ? copyOfMdc() : caller.mdc());
     }
 
     private static Map<String, String> copyOfMdc() {

@@ -2,8 +2,12 @@ package dev.offload.offloading.context;
 
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.ConnectableFlux;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Operators;
 
@@ -20,22 +24,36 @@ public final class MulticastHook implements AutoCloseable {
     private static final Pattern MULTICAST_OPERATORS =
             Pattern.compile("reactor\\.core\\.publisher\\.(MonoCache|FluxRefCount).*");
 
-    private static final ClassValue<Boolean> MULTICASTS = new ClassValue<>() {
+    private static final String GROUP_BY = "reactor.core.publisher.FluxGroupBy";
+
+    private static final ClassValue<UnaryOperator<Publisher<Object>>> DECORATORS = new ClassValue<>() {
         @Override
-        protected Boolean computeValue(Class<?> type) {
-            return ConnectableFlux.class.isAssignableFrom(type)
-                    || MULTICAST_OPERATORS.matcher(type.getName()).matches();
+        protected UnaryOperator<Publisher<Object>> computeValue(Class<?> type) {
+            if (ConnectableFlux.class.isAssignableFrom(type)
+                    || MULTICAST_OPERATORS.matcher(type.getName()).matches()) {
+                return MulticastHook::lift;
+            }
+            // Each group is a publisher that another request may subscribe to, and no hook sees it.
+            return type.getName().equals(GROUP_BY)
+                    ? groups -> Flux.from(groups).map(MulticastHook::lift)
+                    : UnaryOperator.identity();
         }
     };
+
+    private static final Function<? super Publisher<Object>, ? extends Publisher<Object>> LIFT =
+            Operators.liftPublisher((publisher, subscriber) -> subscriber);
 
     public MulticastHook() {
         synchronized (OPEN) {
             OPEN.add(this);
             Hooks.onEachOperator(
-                    KEY,
-                    Operators.liftPublisher(
-                            publisher -> MULTICASTS.get(publisher.getClass()), (publisher, subscriber) -> subscriber));
+                    KEY, publisher -> DECORATORS.get(publisher.getClass()).apply(publisher));
         }
+    }
+
+    @SuppressWarnings("unchecked")
+    private static Publisher<Object> lift(Object publisher) {
+        return LIFT.apply((Publisher<Object>) publisher);
     }
 
     @Override

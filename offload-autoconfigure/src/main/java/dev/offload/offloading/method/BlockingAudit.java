@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
@@ -46,7 +47,7 @@ public final class BlockingAudit implements SmartInitializingSingleton {
         if (type != null && methods.ofClass(type).needsProxy() && tooEarly) {
             problems.add(new Problem(
                     "Bean '" + name + "'",
-                    "a BeanPostProcessor depends on it, so it is created too early to get a proxy.",
+                    "a BeanPostProcessor or BeanFactoryPostProcessor depends on it, so it is created too early to get a proxy.",
                     "Inject it there with @Lazy or an ObjectProvider."));
         }
     }
@@ -55,6 +56,7 @@ public final class BlockingAudit implements SmartInitializingSingleton {
         return Arrays.stream(beans.getDependentBeans(name))
                 .filter(seen::add)
                 .anyMatch(dependent -> beans.getSingleton(dependent) instanceof BeanPostProcessor
+                        || beans.getSingleton(dependent) instanceof BeanFactoryPostProcessor
                         || isNeededByPostProcessor(dependent, seen));
     }
 

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.ResolvableType;
 import org.springframework.util.function.SingletonSupplier;
 
 /** A method that {@code @Blocking} applies to, as a member of one bean class. */
 public final class BlockingMethod {
     private final Class<?> beanClass;
     private final Method method;
+    private final Class<?> returnType;
     private final String scheduler;
     private final EntryPoint entryPoint;
     private final @Nullable ReactiveAdapter adapter;
@@ -34,7 +36,8 @@ public final class BlockingMethod {
         this.method = method;
         this.scheduler = scheduler;
         this.entryPoint = entryPoint;
-        this.adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(method.getReturnType());
+        this.returnType = ResolvableType.forMethodReturnType(method, beanClass).resolve(method.getReturnType());
+        this.adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(returnType);
         // The routes of a @Bean method return publishers, though the method does not.
         this.operation =
                 Operation.ofMethod(nameOf(beanClass, method), adapter != null || Annotations.isBeanFactory(method));
@@ -56,6 +59,11 @@ public final class BlockingMethod {
 
     public Method method() {
         return method;
+    }
+
+    /** With the bean class's type arguments filled in. */
+    public Class<?> returnType() {
+        return returnType;
     }
 
     /** The scheduler's name, as the annotation spells it. */

@@ -9,8 +9,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.core.DecoratingProxy;
 import org.springframework.util.ClassUtils;
 
 /** The application's annotated methods. It holds one entry for each bean class. */
@@ -42,7 +42,8 @@ public final class BlockingMethods {
         if (!Proxy.isProxyClass(bean.getClass())) {
             return ofClass(AopUtils.getTargetClass(bean));
         }
-        BlockingClass target = ofClass(AopProxyUtils.ultimateTargetClass(bean));
+        BlockingClass target =
+                ofClass(bean instanceof DecoratingProxy proxy ? proxy.getDecoratedClass() : bean.getClass());
         // A repository's or an HTTP client's annotations are on an interface that no target implements.
         return target.methods().findAny().isPresent() ? target : ofClass(bean.getClass());
     }

@@ -35,7 +35,7 @@ final class ContinuationInterceptor extends BlockingMethodAdvisor {
                     () -> Invocations.toPublisher(adapter, () -> Invocations.proceedWithCopy(invocation));
             return adapter.fromPublisher(inCall(method, call, adapter.isMultiValue(), rest));
         }
-        Object result = invocation.proceed();
+        Object result = Invocations.proceed(invocation);
         if (result == null || !adapter.getDescriptor().isDeferred()) {
             return result;
         }
@@ -63,13 +63,14 @@ final class ContinuationInterceptor extends BlockingMethodAdvisor {
 
     /**
      * Advice may keep the publisher and hand it to later callers, so the subscriber's own call comes first. The
-     * invocation's serves only where the context was lost, as by {@code toFuture()}. Null if a new call is needed.
+     * invocation's serves where the advice subscribes by itself, with {@code toFuture()} or {@code block()}. Null if a
+     * new call is needed.
      */
     private static @Nullable Call callFor(ContextView subscriber, BlockingMethod method, Call invoked) {
-        Call nearest = Call.of(subscriber);
-        if (nearest != null && (nearest == invoked || nearest.isFor(method.operation()))) {
-            return nearest;
+        Call enclosing = Call.enclosing(subscriber);
+        if (enclosing != null) {
+            return enclosing == invoked || enclosing.isFor(method.operation()) ? enclosing : null;
         }
-        return Caller.of(subscriber) == null ? invoked : null;
+        return Caller.of(subscriber) == null || Call.of(subscriber) != null ? invoked : null;
     }
 }

@@ -18,6 +18,7 @@ import org.springframework.asm.Handle;
 import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.asm.Type;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Reads from the class files of a bean's supertypes which of the bean's methods their code calls. */
@@ -31,7 +32,7 @@ final class InheritedCalls {
         this.beanClass = beanClass;
     }
 
-    /** Whether {@code caller} is inherited, and calls {@code target} itself or through other inherited methods. */
+    /** Whether {@code caller} is inherited or replaces a default method, and calls {@code target} through such methods. */
     boolean reaches(Method caller, Method target) {
         return reaches(caller, target, new HashSet<>());
     }
@@ -46,7 +47,9 @@ final class InheritedCalls {
 
     private boolean reaches(Method caller, Method target, Set<Method> visited) {
         Class<?> declaring = caller.getDeclaringClass();
-        if (declaring == beanClass || declaring == Object.class || !visited.add(caller)) {
+        if ((declaring == beanClass && !overridesDefaultMethod(caller))
+                || declaring == Object.class
+                || !visited.add(caller)) {
             return false;
         }
         Set<String> callees =
@@ -60,6 +63,12 @@ final class InheritedCalls {
                     return resolved.equals(AopUtils.getMostSpecificMethod(target, beanClass))
                             || reaches(resolved, target, visited);
                 });
+    }
+
+    private boolean overridesDefaultMethod(Method method) {
+        return ClassUtils.getAllInterfacesForClassAsSet(beanClass).stream()
+                .flatMap(each -> Arrays.stream(each.getMethods()))
+                .anyMatch(other -> other.isDefault() && signature(other).equals(signature(method)));
     }
 
     private static String signature(Method method) {

@@ -20,7 +20,7 @@ public final class MethodRules {
 
     /** For a method that a proxy offloads, and so has to return before the result exists. */
     public static @Nullable Problem asyncResult(BlockingMethod method) {
-        Class<?> returned = method.method().getReturnType();
+        Class<?> returned = method.returnType();
         ReactiveAdapter adapter = method.adapter();
         Problem kotlin = notCoroutine(method);
         if (kotlin != null || (adapter != null && returned.isInstance(adapter.fromPublisher(Mono.empty())))) {
@@ -35,7 +35,7 @@ public final class MethodRules {
     public static @Nullable Problem notCoroutine(BlockingMethod method) {
         boolean suspends = Arrays.stream(method.method().getParameterTypes())
                 .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"));
-        if (!suspends && !method.method().getReturnType().getName().startsWith("kotlinx.coroutines.")) {
+        if (!suspends && !method.returnType().getName().startsWith("kotlinx.coroutines.")) {
             return null;
         }
         return method.problem(

@@ -31,7 +31,7 @@ final class OffloadInterceptor extends BlockingMethodAdvisor {
                 running.restoreLocale();
             }
             Invocations.setCall(invocation, running);
-            return invocation.proceed();
+            return Invocations.proceed(invocation);
         }
         ReactiveAdapter adapter = method.adapter();
         Object target = invocation.getThis();

@@ -4,6 +4,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ClassUtils;
 
 /** What keeps a proxy from intercepting a method. */
@@ -20,9 +21,10 @@ public final class ProxyRules {
                     "it is " + modifier + ", so no proxy can intercept it.",
                     "Remove '" + modifier + "' and call it from another bean, or wrap its work in Offload.call.");
         }
-        boolean inInterface = ClassUtils.getInterfaceMethodIfPossible(method, type)
-                .getDeclaringClass()
-                .isInterface();
+        boolean inInterface = ClassUtils.getAllInterfacesForClassAsSet(type).stream()
+                .flatMap(each -> Arrays.stream(each.getMethods()))
+                .anyMatch(declared -> declared.equals(method)
+                        || AopUtils.getMostSpecificMethod(declared, type).equals(method));
         if (canSubclass(type) || (interfaceSuffices && inInterface)) {
             return null;
         }

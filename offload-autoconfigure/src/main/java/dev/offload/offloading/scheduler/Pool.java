@@ -255,16 +255,16 @@ public final class Pool {
     }
 
     /**
-     * The running task is about to hand over its result. Its caller may come straight back with another call, before
+     * Whether the task on this thread is about to hand over its result. Its caller may come straight back with another call, before
      * this thread has given up its permit, and must not be rejected for that.
      */
-    public void finishing(Task task) {
-        task.answered = !task.keepsPermit;
-        if (queue.calls() >= settings.queueCapacity()) {
+    public void setFinishing(Task task, boolean now) {
+        task.answered = now && !task.keepsPermit;
+        if (task.finishing != now && (!now || queue.calls() >= settings.queueCapacity())) {
             synchronized (lock) {
-                if (task.state == State.RUNNING && !task.finishing) {
-                    task.finishing = true;
-                    finishing++;
+                if (task.state == State.RUNNING) {
+                    task.finishing = now;
+                    finishing += now ? 1 : -1;
                 }
             }
         }

@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
@@ -18,9 +19,12 @@ public final class PoolScheduler implements Scheduler {
 
     private final Pool pool;
     private final TaskOwner owner;
+    private final UnaryOperator<@Nullable Task> parent;
     private final Set<DelayedJob> delayed = ConcurrentHashMap.newKeySet();
 
-    public PoolScheduler(Pool pool, TaskOwner owner) {
+    /** {@code parent} tells which task may be waiting for one that is scheduled now, given the creator of its worker. */
+    public PoolScheduler(Pool pool, TaskOwner owner, UnaryOperator<@Nullable Task> parent) {
+        this.parent = parent;
         this.pool = pool;
         this.owner = owner;
         pool.addListener(new PoolListener() {
@@ -38,7 +42,7 @@ public final class PoolScheduler implements Scheduler {
 
     @Override
     public Disposable schedule(Runnable task) {
-        RunnableTask command = new RunnableTask(pool, owner, Schedulers.onSchedule(task));
+        RunnableTask command = new RunnableTask(pool, owner, parent.apply(null), Schedulers.onSchedule(task));
         pool.submit(command);
         return command;
     }
@@ -83,7 +87,7 @@ public final class PoolScheduler implements Scheduler {
     private final class PoolWorker implements Worker {
 
         private final @Nullable Task creator = Task.current();
-        private final SerialWorker worker = new SerialWorker(pool, owner, () -> Task.currentOr(creator), false);
+        private final SerialWorker worker = new SerialWorker(pool, owner, () -> parent.apply(creator), false);
         private final Set<DelayedJob> own = ConcurrentHashMap.newKeySet();
 
         @Override

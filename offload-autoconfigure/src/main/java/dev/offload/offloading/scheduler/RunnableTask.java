@@ -1,15 +1,18 @@
 package dev.offload.offloading.scheduler;
 
+import dev.offload.offloading.scheduler.Task.Kind;
+import dev.offload.offloading.scheduler.Task.State;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 
-/** A bare {@link Runnable} as a task, nested in the task that creates it. */
+/** A bare {@link Runnable} as a task. */
 public final class RunnableTask extends Task implements Disposable {
 
     private final Runnable work;
     private volatile boolean over;
 
-    public RunnableTask(Pool pool, TaskOwner owner, Runnable work) {
-        super(pool, Kind.RUNNABLE, owner, Task.current());
+    public RunnableTask(Pool pool, TaskOwner owner, @Nullable Task parent, Runnable work) {
+        super(pool, Kind.RUNNABLE, owner, parent);
         this.work = work;
     }
 

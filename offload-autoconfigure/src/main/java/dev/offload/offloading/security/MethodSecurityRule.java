@@ -35,7 +35,7 @@ public record MethodSecurityRule(BeanFactory beans) implements MethodRule {
         if (beans.containsBean(REACTIVE)) {
             boolean secured = Stream.of(PreAuthorize.class, PostAuthorize.class, PreFilter.class, PostFilter.class)
                     .anyMatch(type -> find(method, type) != null);
-            return secured && !Publisher.class.isAssignableFrom(method.method().getReturnType())
+            return secured && !Publisher.class.isAssignableFrom(method.returnType())
                     ? method.problem(
                             "reactive method security can guard only a method that returns a Mono or a Flux.",
                             "Return one, or use @EnableMethodSecurity in place of @EnableReactiveMethodSecurity.")
@@ -48,7 +48,7 @@ public record MethodSecurityRule(BeanFactory beans) implements MethodRule {
         return readsResult && method.isAsync() && beans.containsBean(BLOCKING)
                 ? method.problem(
                         "under @EnableMethodSecurity, @PostAuthorize and @PostFilter would be given the "
-                                + method.method().getReturnType().getSimpleName() + " and not its value.",
+                                + method.returnType().getSimpleName() + " and not its value.",
                         "Return the plain value from a handler, or return a Mono or a Flux under"
                                 + " @EnableReactiveMethodSecurity.")
                 : null;

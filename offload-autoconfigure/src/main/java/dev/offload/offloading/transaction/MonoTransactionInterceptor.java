@@ -1,128 +1,120 @@
 package dev.offload.offloading.transaction;
 
 import dev.offload.offloading.call.Call;
-import dev.offload.offloading.call.PinnedThread;
 import dev.offload.offloading.method.BlockingClass;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.method.Invocations;
-import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.Method;
+import dev.offload.offloading.method.Problem;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.core.ReactiveAdapter;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.Assert;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.Signal;
 
 /**
- * Keeps a thread-bound transaction open until the {@code Mono} that its method returns has finished. Spring alone would
- * commit when the method returns, before any of that work. The transaction runs at once, so that it stays inside any
- * advice around it, and again for each further subscription, as a retry makes.
+ * Gives a method that returns a {@code Mono} a {@link MonoTransaction}, and another for each further subscription, as a
+ * retry makes. Spring alone would commit when the method returns, before any of the {@code Mono}'s work.
  */
-record MonoTransactionInterceptor(TransactionInterceptor delegate, BlockingClass beanClass)
+record MonoTransactionInterceptor(
+        TransactionInterceptor delegate, BlockingClass beanClass, ApplicationEventPublisher events)
         implements MethodInterceptor {
+    private static final ThreadLocal<@Nullable Retry> RETRY = new ThreadLocal<>();
+
+    /** A further transaction, on its way through the advice around the method. */
+    private static final class Retry {
+        final MonoTransactionInterceptor interceptor;
+
+        @Nullable
+        Publisher<Object> result;
+
+        Retry(MonoTransactionInterceptor interceptor) {
+            this.interceptor = interceptor;
+        }
+    }
+
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Call call = Invocations.callOf(invocation);
         BlockingMethod method = beanClass.find(invocation.getMethod());
         ReactiveAdapter adapter = method == null ? null : method.adapter();
-        if (call == null || adapter == null || !adapter.getDescriptor().isDeferred()) {
+        if (call == null
+                || method == null
+                || adapter == null
+                || !adapter.getDescriptor().isDeferred()) {
+            return delegate.invoke(invocation);
+        }
+        Object target = invocation.getThis();
+        TransactionSettings settings = TransactionSettings.of(
+                delegate, invocation.getMethod(), target == null ? null : AopUtils.getTargetClass(target));
+        if (settings == null || !(settings.manager() instanceof PlatformTransactionManager manager)) {
+            return delegate.invoke(invocation);
+        }
+        if (adapter.isMultiValue()) {
+            // The audit sees only interceptors that are beans.
+            Problem problem = TransactionRule.check(method, settings);
+            Assert.state(problem == null, () -> String.valueOf(problem));
             return delegate.invoke(invocation);
         }
         ProxyMethodInvocation rest = (ProxyMethodInvocation) invocation;
-        Attempt attempt = new Attempt(rest, adapter, call);
-        Object first = attempt.run();
-        if (!attempt.awaited) {
-            return first;
+        Function<Call, MonoTransaction> transactions =
+                owner -> new MonoTransaction(delegate, manager, events, rest, adapter, owner);
+        Retry retry = RETRY.get();
+        if (retry != null && retry.interceptor == this && retry.result == null) {
+            retry.result = Mono.empty();
+            retry.result = begin(transactions.apply(call));
+            return adapter.fromPublisher(Mono.empty());
         }
-        AtomicBoolean subscribed = new AtomicBoolean();
-        return adapter.fromPublisher(Mono.deferContextual(context -> {
-            Call current = Objects.requireNonNullElse(Call.of(context), call);
-            boolean again = subscribed.getAndSet(true);
-            return Mono.fromDirect(
-                    Invocations.toPublisher(adapter, again ? new Attempt(rest, adapter, current)::run : () -> first));
-        }));
+        MonoTransaction first = transactions.apply(call);
+        Mono<Object> result = first.begin();
+        ProxyMethodInvocation outerAdvice = Invocations.synchronousStart();
+        return result == null
+                ? null
+                : adapter.fromPublisher(Mono.deferContextual(context -> first.claim()
+                        ? result
+                        : Mono.fromDirect(retry(
+                                outerAdvice,
+                                () -> transactions.apply(Objects.requireNonNullElse(Call.of(context), call))))));
     }
 
-    /** One transaction. It is the invocation that Spring's interceptor proceeds with. */
-    private final class Attempt implements MethodInvocation {
-        private final ProxyMethodInvocation rest;
-        private final ReactiveAdapter adapter;
-        private final Call call;
-
-        /** A reactive transaction manager proceeds only after its interceptor has returned. */
-        private volatile boolean interceptorReturned;
-
-        private boolean awaited;
-
-        Attempt(ProxyMethodInvocation rest, ReactiveAdapter adapter, Call call) {
-            this.rest = rest;
-            this.adapter = adapter;
-            this.call = call;
-        }
-
-        /** What the method throws is thrown. The error of its {@code Mono}, or of the commit after it, is signalled. */
-        @Nullable
-        Object run() throws Throwable {
-            try {
-                return delegate.invoke(this);
-            } catch (Throwable error) {
-                if (!awaited) {
-                    throw error;
-                }
-                return adapter.fromPublisher(Mono.error(error));
-            } finally {
-                interceptorReturned = true;
+    /**
+     * The body runs again, so the advice that surrounded it does too: it may have chosen the database. What that advice
+     * returns this time is not subscribed to, as it has decorated the first result already.
+     */
+    private Publisher<Object> retry(@Nullable ProxyMethodInvocation outerAdvice, Supplier<MonoTransaction> fallback) {
+        Retry retry = new Retry(this);
+        Retry enclosing = RETRY.get();
+        RETRY.set(retry);
+        try {
+            if (outerAdvice != null) {
+                Invocations.proceedWithCopy(outerAdvice);
             }
+        } catch (Throwable error) {
+            return Mono.error(error);
+        } finally {
+            RETRY.set(enclosing);
         }
+        return retry.result != null ? retry.result : begin(fallback.get());
+    }
 
-        @Override
-        public @Nullable Object proceed() throws Throwable {
-            Object result = Invocations.proceedWithCopy(rest);
-            if (result == null
-                    || interceptorReturned
-                    || !TransactionSynchronizationManager.isActualTransactionActive()
-                    // The caller's transaction stays open for the whole stream.
-                    || (adapter.isMultiValue() && call.joinsTransaction())) {
-                return result;
-            }
-            if (adapter.isMultiValue()) {
-                throw new IllegalStateException(call.operation() + " returns a stream, which outlives its transaction. "
-                        + TransactionRule.STREAM_FIX);
-            }
-            awaited = true;
-            Signal<Object> outcome = PinnedThread.await(call, Mono.from(adapter.toPublisher(result)));
-            Throwable error = outcome.getThrowable();
-            if (error != null) {
-                // Thrown, so that the rollback rules see it.
-                throw error;
-            }
-            return adapter.fromPublisher(Mono.justOrEmpty(outcome.get()));
-        }
-
-        @Override
-        public Method getMethod() {
-            return rest.getMethod();
-        }
-
-        @Override
-        public @Nullable Object[] getArguments() {
-            return rest.getArguments();
-        }
-
-        @Override
-        public @Nullable Object getThis() {
-            return rest.getThis();
-        }
-
-        @Override
-        public AccessibleObject getStaticPart() {
-            return rest.getStaticPart();
+    private static Mono<Object> begin(MonoTransaction transaction) {
+        try {
+            Mono<Object> result = transaction.begin();
+            return result == null
+                    ? Mono.empty()
+                    : Mono.defer(() -> transaction.claim() ? result : Mono.error(new CancellationException()));
+        } catch (Throwable error) {
+            return Mono.error(error);
         }
     }
 }

@@ -6,16 +6,17 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
 
 /** Wraps the transaction advice of beans that have annotated methods in a {@link MonoTransactionInterceptor}. */
-public final class TransactionDecorator implements AdviceDecorator {
+public record TransactionDecorator(ApplicationEventPublisher events) implements AdviceDecorator {
     @Override
     public Advisor decorate(Advisor advisor, BlockingClass beanClass) {
         if (!(advisor.getAdvice() instanceof TransactionInterceptor transactions)) {
             return advisor;
         }
         Pointcut pointcut = advisor instanceof PointcutAdvisor limited ? limited.getPointcut() : Pointcut.TRUE;
-        return new DefaultPointcutAdvisor(pointcut, new MonoTransactionInterceptor(transactions, beanClass));
+        return new DefaultPointcutAdvisor(pointcut, new MonoTransactionInterceptor(transactions, beanClass, events));
     }
 }

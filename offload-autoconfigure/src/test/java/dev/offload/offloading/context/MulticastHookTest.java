@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.offload.support.Rig;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.reactivestreams.Publisher;
 import org.slf4j.MDC;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.GroupedFlux;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -121,6 +123,23 @@ class MulticastHookTest {
 
         seen.forEach(
                 (name, tenant) -> assertThat(tenant).succeedsWithin(DEADLINE).isEqualTo(name));
+    }
+
+    @Test
+    void subscriberOfAGroupHasItsOwnThreadLocals() {
+        Sinks.Many<String> source = Sinks.many().unicast().onBackpressureBuffer();
+        List<GroupedFlux<Integer, String>> groups = new ArrayList<>();
+        source.asFlux().groupBy(String::length).contextWrite(tenant("first")).subscribe(groups::add);
+        source.tryEmitNext("a").orThrow();
+        CompletableFuture<String> seen = groups.get(0)
+                .map(value -> groups.get(0).key() + " " + MDC.get("tenant"))
+                .elementAt(1)
+                .contextWrite(tenant("second"))
+                .toFuture();
+
+        source.tryEmitNext("b").orThrow();
+
+        assertThat(seen).succeedsWithin(DEADLINE).isEqualTo("1 second");
     }
 
     /** Fails when a new version of Reactor adds such an operator. */

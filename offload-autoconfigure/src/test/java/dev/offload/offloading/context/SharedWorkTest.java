@@ -15,10 +15,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.aspectj.lang.ProceedingJoinPoint;
 import org.aspectj.lang.annotation.Around;
@@ -156,12 +159,15 @@ class SharedWorkTest {
         assertThat(jobs.join()).containsOnly(NOBODY);
     }
 
-    @Test
-    void callThatAnotherCallsReleaseOfALockLetsProceedHasItsOwnContext() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void callThatAnotherCallsReleaseOfALockLetsProceedHasItsOwnContext(boolean handedOver) {
+        scene.handOver = handedOver;
         CompletableFuture<String> first = get("/locked", "admin");
         scene.gate.awaitArrivals(1);
         CompletableFuture<String> second = get("/locked", "guest");
-        eventually(() -> assertThat(scene.released.currentSubscriberCount()).isOne());
+        eventually(() -> assertThat(scene.released.currentSubscriberCount() + scene.queue.size())
+                .isOne());
         scene.gate.open();
 
         assertThat(first.join()).isEqualTo(offloaded("admin"));
@@ -201,6 +207,8 @@ class SharedWorkTest {
         final Gate gate = new Gate();
         final Sinks.Many<String> events = Sinks.many().multicast().onBackpressureBuffer();
         final Sinks.Empty<Void> released = Sinks.empty();
+        final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
+        volatile boolean handOver;
         final AtomicBoolean locked = new AtomicBoolean();
         final AtomicInteger subscribers = new AtomicInteger();
         final Map<String, Mono<String>> shared = new ConcurrentHashMap<>();
@@ -234,15 +242,24 @@ class SharedWorkTest {
     static class Locking {
         @Around("execution(* *..Service.locked())")
         Object lock(ProceedingJoinPoint call) {
-            Mono<Void> acquired = scene.locked.getAndSet(true) ? scene.released.asMono() : Mono.empty();
-            return acquired.then(Mono.defer(() -> {
-                        try {
-                            return (Mono<?>) call.proceed();
-                        } catch (Throwable error) {
-                            return Mono.error(error);
-                        }
-                    }))
-                    .doOnSuccess(result -> scene.released.tryEmitEmpty());
+            Supplier<Mono<?>> proceed = () -> {
+                try {
+                    return (Mono<?>) call.proceed();
+                } catch (Throwable error) {
+                    return Mono.error(error);
+                }
+            };
+            if (!scene.locked.getAndSet(true)) {
+                return proceed.get().doOnSuccess(result -> {
+                    scene.released.tryEmitEmpty();
+                    scene.queue.forEach(Runnable::run);
+                });
+            }
+            // The one who releases the lock runs the next call, and waits for it.
+            return scene.handOver
+                    ? Mono.create(sink ->
+                            scene.queue.add(() -> sink.success(proceed.get().block(DEADLINE))))
+                    : scene.released.asMono().then(Mono.defer(proceed::get));
         }
     }
 

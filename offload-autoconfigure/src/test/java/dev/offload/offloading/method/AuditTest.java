@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -77,7 +78,8 @@ class AuditTest {
                         "Empty: @Blocking on this class covers no",
                         "Handlers#handle: it is private, and @Blocking gives this controller a proxy",
                         "Beans#text: it is a @Bean method",
-                        "Bean 'early': a BeanPostProcessor depends on it",
+                        "Bean 'early': a BeanPostProcessor or BeanFactoryPostProcessor depends on it",
+                        "Bean 'earlier': a BeanPostProcessor or",
                         "Transactions#rows: its result holds a stream",
                         "Transactions#entity: its result holds a stream",
                         "Transactions#joins: it demands its caller's transaction");
@@ -266,6 +268,16 @@ class AuditTest {
         @Bean
         static Needed early() {
             return new Needed();
+        }
+
+        @Bean
+        static Needed earlier() {
+            return new Needed();
+        }
+
+        @Bean
+        static BeanFactoryPostProcessor factoryProcessor(Needed earlier) {
+            return beans -> {};
         }
 
         @Bean

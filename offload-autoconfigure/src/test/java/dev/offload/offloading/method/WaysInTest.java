@@ -14,6 +14,7 @@ import org.aspectj.lang.annotation.Around;
 import org.aspectj.lang.annotation.Aspect;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.annotation.Bean;
 import org.springframework.example.InFrameworkPackage;
@@ -31,14 +32,52 @@ class WaysInTest {
 
     @Test
     void inheritedMethodThatCallsTheAnnotatedOneIsOffloadedAndNoOtherIs() {
-        try (App app =
-                App.nonWeb(Implementation.class, Subclass.class, Lambdas.class).start()) {
+        try (App app = App.nonWeb(Implementation.class, Subclass.class, Overriding.class, Lambdas.class)
+                .start()) {
             for (Check check : app.context().getBeansOfType(Check.class).values()) {
                 assertThat(check.run(true).block(DEADLINE)).startsWith(WORKER);
                 assertThat(check.deferred().block(DEADLINE)).startsWith(WORKER);
                 assertThat(check.unrelated().block(DEADLINE)).isEqualTo(thread());
             }
-            assertThat(app.context().getBeansOfType(Check.class)).hasSize(3);
+            assertThat(app.context().getBeansOfType(Check.class)).hasSize(5);
+        }
+    }
+
+    @Test
+    void genericMethodsAreJudgedByTheirActualTypes() {
+        try (App app = App.nonWeb(FinalLoader.class, MonoSource.class).start()) {
+            @SuppressWarnings("unchecked")
+            Loader<String, Mono<String>> loader = app.bean(Loader.class);
+            assertThat(loader.load("").block(DEADLINE)).startsWith(WORKER);
+            assertThat(app.bean(MonoSource.class).get().block(DEADLINE)).startsWith(WORKER);
+        }
+    }
+
+    interface Loader<K, V> {
+        V load(K key);
+    }
+
+    static final class FinalLoader implements Loader<String, Mono<String>> {
+        @Blocking
+        @Override
+        public Mono<String> load(String key) {
+            return Mono.just(thread());
+        }
+    }
+
+    abstract static class Source<V> {
+        @Blocking
+        public V get() {
+            return wrap(thread());
+        }
+
+        abstract V wrap(String text);
+    }
+
+    static class MonoSource extends Source<Mono<String>> {
+        @Override
+        Mono<String> wrap(String text) {
+            return Mono.just(text);
         }
     }
 
@@ -97,6 +136,19 @@ class WaysInTest {
         }
     }
 
+    static class Overriding implements Check {
+        @Blocking
+        @Override
+        public Mono<String> run() {
+            return Mono.just(thread());
+        }
+
+        @Override
+        public Mono<String> run(boolean details) {
+            return run();
+        }
+    }
+
     abstract static class Template implements Check {
         @Override
         public final Mono<String> run() {
@@ -124,6 +176,13 @@ class WaysInTest {
         @Bean
         AnnotatedCheck lambda() {
             return () -> Mono.just(thread());
+        }
+
+        @Bean
+        Check opaque() {
+            ProxyFactory factory = new ProxyFactory(new Implementation());
+            factory.setOpaque(true);
+            return (Check) factory.getProxy();
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.offload.offloading.transaction;
 
 import static dev.offload.support.App.DEADLINE;
+import static dev.offload.support.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +16,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.aspectj.lang.ProceedingJoinPoint;
 import org.aspectj.lang.annotation.Around;
@@ -41,6 +45,8 @@ import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import reactor.util.context.Context;
+import reactor.util.retry.Retry;
 
 /** Transactional methods whose {@code Mono} does not finish within its subscription. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -54,7 +60,7 @@ class AsyncTransactionsIT {
 
     @BeforeAll
     void start() {
-        app = App.webFlux(Outer.class, Inner.class, Routing.class, Databases.class)
+        app = App.webFlux(Outer.class, Inner.class, Routing.class, Decorating.class, Databases.class)
                 .with(Feature.JDBC)
                 .properties(
                         "offload.schedulers.default.max-concurrency=1", "offload.schedulers.other.max-concurrency=1")
@@ -67,6 +73,7 @@ class AsyncTransactionsIT {
     @BeforeEach
     void empty() {
         Meters.awaitIdle(app);
+        Decorating.decorator = UnaryOperator.identity();
         jdbc.execute("drop table if exists entry; create table entry (name varchar(20))");
     }
 
@@ -96,6 +103,85 @@ class AsyncTransactionsIT {
     void adviceAroundAMethodStaysAroundItsBodyAndItsTransaction() {
         assertThat(outer.routed().block(DEADLINE)).isEqualTo("ARCHIVE");
         assertThat(outer.routedWithoutTransaction().block(DEADLINE)).isEqualTo("ARCHIVE");
+    }
+
+    @Test
+    void eachRetryIsInsideTheAdviceAroundTheMethod() {
+        List<String> databases = new CopyOnWriteArrayList<>();
+        Decorating.decorator = result -> result.retryWhen(Retry.fixedDelay(2, Duration.ofMillis(1)));
+
+        assertThatThrownBy(() -> outer.routedAndDecorated(databases, failing(Mono.empty()))
+                        .block(DEADLINE))
+                .hasRootCauseInstanceOf(ArithmeticException.class);
+
+        assertThat(databases).containsExactly("ARCHIVE", "ARCHIVE", "ARCHIVE");
+    }
+
+    @Test
+    void adviceThatNeverSubscribesLeavesNoRowAndNoSession() {
+        Decorating.decorator = result -> Mono.delay(Duration.ofMillis(1))
+                .then(Mono.error(new ArithmeticException()))
+                .then(result);
+
+        assertThatThrownBy(() -> outer.eagerAndDecorated(insert("lazy")).block(DEADLINE))
+                .isInstanceOf(ArithmeticException.class);
+
+        eventually(() -> assertThat(jdbc.queryForObject("select count(*) from information_schema.sessions", int.class))
+                .isOne());
+        assertThat(rows()).isEmpty();
+    }
+
+    @Test
+    void adviceMaySubscribeLaterWithItsOwnContextAndWriteOutsideTheTransaction() {
+        Decorating.decorator = result -> insert("advice")
+                .delayElement(Duration.ofMillis(1))
+                .then(result)
+                .contextWrite(Context.of("name", "lazy"));
+        Mono<String> work = Mono.deferContextual(context -> insert(context.get("name")));
+
+        assertThatThrownBy(() -> outer.eagerAndDecorated(failing(work)).block(DEADLINE))
+                .isInstanceOf(ArithmeticException.class);
+        assertThat(rows()).containsExactly("advice");
+
+        assertThat(outer.eagerAndDecorated(work).block(DEADLINE)).isEqualTo("lazy");
+        assertThat(rows()).containsExactlyInAnyOrder("advice", "advice", "body", "lazy");
+    }
+
+    @Test
+    void timeoutOfAdviceEndsTheWaitAndRollsBack() {
+        Decorating.decorator = result -> result.timeout(Duration.ofMillis(20));
+
+        assertThatThrownBy(() -> outer.eagerAndDecorated(Mono.never()).block(DEADLINE))
+                .hasCauseInstanceOf(TimeoutException.class);
+
+        Meters.awaitIdle(app);
+        assertThat(rows()).isEmpty();
+    }
+
+    @Test
+    void joinedMethodsRunSideBySideAndMayBeGivenUpOn() {
+        Mono<String> shared = Mono.delay(Duration.ofMillis(5))
+                .then(inner.plain(insert("shared")))
+                .cache();
+        Mono<String> work = Mono.zip(shared, inner.required(shared), String::concat)
+                .then(inner.required(Mono.never()).timeout(Duration.ofMillis(5), Mono.just("fallback")));
+
+        assertThat(outer.run(work).block(DEADLINE)).isEqualTo("fallback");
+        assertThat(rows()).containsExactly("shared");
+    }
+
+    @Test
+    void transactionOnTheOnlyThreadMayWaitForWorkThatItStartsAfterABoundary() {
+        Offload offload = app.bean(Offload.class);
+        Mono<Long> later = Mono.delay(Duration.ofMillis(1));
+        Mono<String> work = later.then(
+                        Mono.fromFuture(() -> CompletableFuture.supplyAsync(() -> "", offload.executor())))
+                .then(later)
+                .publishOn(offload.scheduler())
+                .then(later)
+                .flatMap(tick -> Mono.fromFuture(offload.call(() -> "done").toFuture()));
+
+        assertThat(outer.run(work).block(Duration.ofSeconds(10))).isEqualTo("done");
     }
 
     @Test
@@ -151,8 +237,9 @@ class AsyncTransactionsIT {
         assertFails(insert("outer")
                 .then(offload.call(() -> inner.plain(insert("call")).block(DEADLINE)))
                 .then(Mono.fromFuture(() -> inner.future(insert("future"))))
-                .then(inner.separate(insert("new"))));
-        assertThat(rows()).containsExactlyInAnyOrder("call", "future", "new");
+                .then(inner.separate(insert("new")))
+                .then(inner.suspended(insert("none"))));
+        assertThat(rows()).containsExactlyInAnyOrder("call", "future", "new", "none");
     }
 
     @Test
@@ -207,6 +294,20 @@ class AsyncTransactionsIT {
         }
 
         @Blocking
+        @Transactional
+        public Mono<String> routedAndDecorated(List<String> databases, Mono<String> work) {
+            databases.add(jdbc.queryForObject("select database()", String.class));
+            return work;
+        }
+
+        @Blocking
+        @Transactional
+        public Mono<String> eagerAndDecorated(Mono<String> work) {
+            jdbc.update("insert into entry values ('body')");
+            return work;
+        }
+
+        @Blocking
         public Mono<String> routedWithoutTransaction() {
             return Mono.just(jdbc.queryForObject("select database()", String.class));
         }
@@ -244,6 +345,11 @@ class AsyncTransactionsIT {
             return work;
         }
 
+        @Transactional(propagation = Propagation.NOT_SUPPORTED)
+        public Mono<String> suspended(Mono<String> work) {
+            return work;
+        }
+
         public CompletableFuture<String> future(Mono<String> work) {
             return work.toFuture();
         }
@@ -260,6 +366,18 @@ class AsyncTransactionsIT {
             } finally {
                 DATABASE.remove();
             }
+        }
+    }
+
+    /** Works on the returned publisher, as a circuit breaker or a retry does. */
+    @Aspect
+    @Order(1)
+    static class Decorating {
+        static volatile UnaryOperator<Mono<?>> decorator = UnaryOperator.identity();
+
+        @Around("execution(* *..Outer.*AndDecorated(..))")
+        Object decorate(ProceedingJoinPoint call) throws Throwable {
+            return decorator.apply((Mono<?>) call.proceed());
         }
     }
 
