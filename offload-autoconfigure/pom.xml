@@ -69,6 +69,11 @@
     </dependency>
     <dependency>
       <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
       <artifactId>spring-tx</artifactId>
       <optional>true</optional>
     </dependency>
@@ -350,6 +355,12 @@
         </property>
       </activation>
       <dependencies>
+        <dependency>
+          <!-- Boot 3 has the same classes in its main jar. -->
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-jdbc</artifactId>
+          <optional>true</optional>
+        </dependency>
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-webmvc</artifactId>

@@ -23,10 +23,7 @@ public final class BlockHoundAutoConfiguration {
             OffloadProperties properties, ApplicationContext context, Culprits culprits) {
         Blockhound blockhound = properties.blockhound();
         BlockHoundSettings settings = new BlockHoundSettings(
-                blockhound.enabled(),
-                blockhound.profiles(),
-                blockhound.mode() == Mode.FAIL,
-                blockhound.allow());
+                blockhound.enabled(), blockhound.profiles(), blockhound.mode() == Mode.FAIL, blockhound.allow());
         return new BlockingCallDetector(settings, context, culprits);
     }
 

@@ -12,7 +12,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * Every {@code offload.*} setting. A key that is not here stops start-up, as does a value that
  * {@link OffloadPropertiesValidator} rejects.
  *
- * @param schedulers Schedulers by name. The one named 'default' always exists.
+ * @param schedulers Schedulers by name. Those named 'default' and 'jdbc' always exist.
  */
 @ConfigurationProperties(prefix = "offload", ignoreUnknownFields = false)
 public record OffloadProperties(
@@ -24,16 +24,21 @@ public record OffloadProperties(
     /**
      * One scheduler's limits.
      *
-     * @param maxConcurrency Tasks that run at once. Each may have one nested call running beyond the limit.
-     * @param queueCapacity Calls that may wait for a thread. With 0, none may.
-     * @param maxQueueWait How long a call may wait for a thread before it is rejected. No limit by default.
+     * @param maxConcurrency Tasks that run at once. Each may have one nested call running beyond the limit. By default
+     *     200, and for 'jdbc' one less than the size of the connection pool.
+     * @param queueCapacity Calls that may wait for a thread. With 0, none may. By default 10000, and no more web
+     *     requests than the heap has room for.
+     * @param maxQueueWait How long a call may wait for a thread before it is rejected, or 'none'. By default 30s for
+     *     a web request's first call, and no limit for others.
+     * @param readerTimeout How long a client may read nothing of an open Stream while other calls wait for its permit.
      * @param threads Kind of threads. By default, virtual where Spring Boot's own are.
      * @param interruptOnCancel Whether a caller who gives up interrupts the running task.
      */
     public record Scheduler(
-            @DefaultValue("200") int maxConcurrency,
-            @DefaultValue("10000") int queueCapacity,
-            @Nullable Duration maxQueueWait,
+            @Nullable Integer maxConcurrency,
+            @Nullable Integer queueCapacity,
+            @Nullable String maxQueueWait,
+            @DefaultValue("60s") Duration readerTimeout,
             @Nullable Threads threads,
             @DefaultValue("false") boolean interruptOnCancel) {
 

@@ -50,8 +50,8 @@ final class OffloadPropertiesValidator implements ConfigurationPropertiesBindHan
         switch (key) {
             case "max-concurrency" -> require((int) value > 0, key, value, "1 or more");
             case "queue-capacity" -> require((int) value >= 0, key, value, "0 or more");
-            case "max-queue-wait" -> require(((Duration) value).toMillis() > 0, key, value, "1ms or more, or left out");
-            case "threshold" -> require(((Duration) value).toMillis() > 0, key, value, "1ms or more");
+            case "max-queue-wait" -> require(isQueueWait((String) value), key, value, "1ms or more, as in 2s, or none");
+            case "threshold", "reader-timeout" -> require(((Duration) value).toMillis() > 0, key, value, "1ms or more");
             case "threads" ->
                 require(
                         value != Threads.VIRTUAL || java >= 21,
@@ -65,6 +65,15 @@ final class OffloadPropertiesValidator implements ConfigurationPropertiesBindHan
                         value,
                         "a header name, such as X-Request-Id");
             default -> {}
+        }
+    }
+
+    private static boolean isQueueWait(String value) {
+        try {
+            Duration wait = SchedulerSettings.queueWait(value);
+            return wait == null || wait.toMillis() > 0;
+        } catch (IllegalArgumentException | ArithmeticException notADuration) {
+            return false;
         }
     }
 

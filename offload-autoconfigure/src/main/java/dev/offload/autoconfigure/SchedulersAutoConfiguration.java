@@ -1,22 +1,19 @@
 package dev.offload.autoconfigure;
 
-import org.springframework.context.annotation.Import;
-
 import dev.offload.Offload;
-import dev.offload.autoconfigure.OffloadProperties.Threads;
 import dev.offload.metrics.SchedulerMeters;
 import dev.offload.offloading.call.Offloaders;
 import dev.offload.offloading.context.AccessorRegistration;
 import dev.offload.offloading.context.ContextCapture;
 import dev.offload.offloading.context.ContextContributor;
-import dev.offload.offloading.scheduler.PoolSettings;
 import dev.offload.offloading.scheduler.Pools;
 import dev.offload.offloading.security.UserContributor;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -26,6 +23,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.DependsOn;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
@@ -47,32 +45,30 @@ public final class SchedulersAutoConfiguration {
     Pools offloadPools(OffloadProperties properties, Environment environment) {
         boolean bootsAreVirtual = Runtime.version().feature() >= 21
                 && environment.getProperty("spring.threads.virtual.enabled", Boolean.class, false);
-        Map<String, PoolSettings> byKey = new LinkedHashMap<>();
-        byKey.put(Pools.DEFAULT, settings(Pools.DEFAULT, OffloadProperties.Scheduler.defaults(), bootsAreVirtual));
-        // The binder gives "my-db" and an environment variable's "mydb" an entry each, with the same values. The
-        // longest spelling names the threads and the meters.
-        properties
-                .schedulers()
-                .forEach((name, scheduler) -> byKey.compute(
-                        Pools.key(name),
-                        (key, other) -> settings(
-                                other == null || name.length() > other.name().length() ? name : other.name(),
-                                scheduler,
-                                bootsAreVirtual)));
-        return new Pools(byKey.values());
+        return new Pools(new SchedulerSettings(properties)
+                .resolve(bootsAreVirtual, Runtime.getRuntime().maxMemory()));
     }
 
-    private static PoolSettings settings(String name, OffloadProperties.Scheduler scheduler, boolean virtualByDefault) {
-        return new PoolSettings(
-                name,
-                scheduler.maxConcurrency(),
-                scheduler.queueCapacity(),
-                Integer.MAX_VALUE,
-                scheduler.maxQueueWait(),
-                false,
-                Duration.ofSeconds(60),
-                scheduler.threads() == null ? virtualByDefault : scheduler.threads() == Threads.VIRTUAL,
-                scheduler.interruptOnCancel());
+    @Bean
+    @ConditionalOnClass(
+            name = {
+                "org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider",
+                "org.springframework.jdbc.datasource.DelegatingDataSource"
+            })
+    ConnectionPools offloadConnectionPools(ListableBeanFactory beans) {
+        return new ConnectionPools(beans);
+    }
+
+    @Bean
+    SmartInitializingSingleton offloadJdbcSchedulerSizer(
+            Pools pools, OffloadProperties properties, ObjectProvider<ConnectionPools> connections) {
+        return new SchedulerSettings(properties).setsJdbcConcurrency()
+                ? () -> {}
+                : new JdbcSchedulerSizer(
+                        Objects.requireNonNull(pools.find(SchedulerSettings.JDBC)),
+                        () -> connections.stream()
+                                .flatMap(each -> each.sizes().stream())
+                                .toList());
     }
 
     @Bean

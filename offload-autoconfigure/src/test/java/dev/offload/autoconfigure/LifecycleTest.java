@@ -16,12 +16,21 @@ import dev.offload.support.Meters;
 import dev.offload.support.RawClient;
 import io.micrometer.context.ContextRegistry;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.test.util.ReflectionTestUtils;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
@@ -90,6 +99,48 @@ class LifecycleTest {
     }
 
     @Test
+    void endlessWorkDoesNotHoldUpShutdown() throws IOException {
+        App app = App.webFlux(Endless.class)
+                .properties("server.shutdown=immediate", "spring.lifecycle.timeout-per-shutdown-phase=40s")
+                .start();
+        Offload offload = app.bean(Offload.class);
+        CompletableFuture<?> polling = offload.run(() -> LockSupport.parkNanos(1_000_000))
+                .repeat()
+                .then()
+                .toFuture();
+        CompletableFuture<?> consuming =
+                app.bean(Endless.class).messages().then().toFuture();
+        try (app;
+                RawClient ticks = new RawClient(app, "GET /ticks");
+                RawClient messages = new RawClient(app, "GET /messages")) {
+            ticks.readUntil("data:1");
+            messages.readUntil("data:first");
+
+            assertThat(CompletableFuture.runAsync(app::close)).succeedsWithin(DEADLINE);
+        }
+        assertRejected(polling, Reason.SHUTDOWN);
+        assertRejected(consuming, Reason.SHUTDOWN);
+    }
+
+    @Test
+    void pausedContextKeepsItsSchedulersAndPeriodicTasks() {
+        Method pause = ClassUtils.getMethodIfAvailable(ConfigurableApplicationContext.class, "pause");
+        Assumptions.assumeTrue(pause != null, "Spring 6 cannot pause a context");
+        try (App app = App.nonWeb().start()) {
+            Offload offload = app.bean(Offload.class);
+            AtomicInteger ticks = new AtomicInteger();
+            offload.scheduler().schedulePeriodically(ticks::incrementAndGet, 0, 1, TimeUnit.MILLISECONDS);
+
+            ReflectionTestUtils.invokeMethod(app.context(), "pause");
+            assertThat(offload.call(() -> 1).block(DEADLINE)).isEqualTo(1);
+            ReflectionTestUtils.invokeMethod(app.context(), "restart");
+
+            int before = ticks.get();
+            eventually(() -> assertThat(ticks).hasValueGreaterThan(before + 1));
+        }
+    }
+
+    @Test
     void twentyContextsLeaveNoThreadAndNoGlobalBehind() {
         List<?> accessors = List.copyOf(ContextRegistry.getInstance().getThreadLocalAccessors());
         Runnable task = () -> {};
@@ -110,6 +161,21 @@ class LifecycleTest {
                 .noneMatch(thread -> thread.getName().contains("cycled")));
         assertThat(ContextRegistry.getInstance().getThreadLocalAccessors()).isEqualTo(accessors);
         assertThat(Schedulers.onSchedule(task)).isSameAs(task);
+    }
+
+    @RestController
+    @Blocking
+    static class Endless {
+        @GetMapping(path = "/ticks", produces = "text/event-stream")
+        public Flux<Long> ticks() {
+            return Flux.interval(Duration.ofMillis(10)).onBackpressureDrop();
+        }
+
+        @GetMapping(path = "/messages", produces = "text/event-stream")
+        public Flux<String> messages() {
+            BlockingQueue<String> queue = new LinkedBlockingQueue<>(List.of("first"));
+            return Mono.fromCallable(queue::take).repeat();
+        }
     }
 
     @RestController

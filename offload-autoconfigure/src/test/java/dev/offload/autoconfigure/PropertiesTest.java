@@ -36,6 +36,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
@@ -47,6 +48,18 @@ class PropertiesTest {
 
     private static List<PoolSettings> settings(ApplicationContext context) {
         return context.getBean(Pools.class).all().stream().map(Pool::settings).toList();
+    }
+
+    private static List<String> limits(ApplicationContext context) {
+        return settings(context).stream()
+                .map(each -> "%s %d %d %s%s"
+                        .formatted(
+                                each.name(),
+                                each.maxConcurrency(),
+                                each.queueCapacity(),
+                                each.maxQueueWait(),
+                                each.maxWaitForRequestsOnly() ? " for requests" : ""))
+                .toList();
     }
 
     @Test
@@ -65,9 +78,41 @@ class PropertiesTest {
     }
 
     @Test
-    void defaultSchedulerExistsWithNoSettings() {
-        runner.run(context -> assertThat(settings(context))
-                .containsExactly(new PoolSettings("default", 200, 10_000, null, false, false)));
+    void twoSchedulersExistWithNoSettings() {
+        runner.run(context -> assertThat(limits(context))
+                .containsExactly("default 200 10000 PT30S for requests", "jdbc 9 10000 PT30S for requests"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "2s, PT2S",
+        "500, PT0.5S",
+        "PT1M, PT1M",
+        "' 2s ', PT2S",
+        "none, null",
+        "'None ', null",
+        "'', PT30S for requests"
+    })
+    void queueWaitThatIsSetAppliesToEveryCall(String value, String limit) {
+        runner.withInitializer(context -> context.getEnvironment()
+                        .getPropertySources()
+                        .addFirst(new MapPropertySource(
+                                "typed", Map.of("offload.schedulers.default.max-queue-wait", value))))
+                .run(context -> assertThat(limits(context)).contains("default 200 10000 " + limit));
+    }
+
+    @Test
+    void smallHeapBoundsWaitingRequestsUnlessTheCapacityIsSet() {
+        runner.withPropertyValues("offload.schedulers.jdbc.queue-capacity=9000").run(context -> {
+            SchedulerSettings settings = new SchedulerSettings(context.getBean(OffloadProperties.class));
+
+            assertThat(settings.resolve(false, 256L << 20))
+                    .extracting(PoolSettings::maxWaitingRequests)
+                    .containsExactly(2048, Integer.MAX_VALUE);
+            assertThat(settings.resolve(false, Long.MAX_VALUE))
+                    .extracting(PoolSettings::maxWaitingRequests)
+                    .containsOnly(Integer.MAX_VALUE);
+        });
     }
 
     @Test
@@ -83,8 +128,7 @@ class PropertiesTest {
     @Test
     void schedulerMayBeNamedLikeAKey() {
         runner.withPropertyValues("offload.schedulers.threshold.queue-capacity=0")
-                .run(context -> assertThat(settings(context))
-                        .contains(new PoolSettings("threshold", 200, 0, null, false, false)));
+                .run(context -> assertThat(limits(context)).contains("threshold 200 0 PT30S for requests"));
     }
 
     @Test
@@ -112,18 +156,21 @@ class PropertiesTest {
                                         "2s",
                                         "OFFLOAD_HOME",
                                         "not ours"))))
-                .run(context -> assertThat(settings(context))
+                .run(context -> assertThat(limits(context))
                         .containsExactly(
-                                new PoolSettings("default", 9, 10_000, null, false, false),
-                                new PoolSettings("my-db", 5, 4, Duration.ofSeconds(2), false, false)));
+                                "default 9 10000 PT30S for requests",
+                                "jdbc 9 10000 PT30S for requests",
+                                "my-db 5 4 PT2S"));
     }
 
     @ParameterizedTest
     @CsvSource({
         "offload.schedulers.jdbc.max-concurrency, 0, 1 or more",
-        "offload.schedulers.jdbc.max-concurrency, ten, int",
+        "offload.schedulers.jdbc.max-concurrency, ten, Integer",
         "offload.schedulers.jdbc.queue-capacity, -1, 0 or more",
         "offload.schedulers.jdbc.max-queue-wait, 0s, 1ms or more",
+        "offload.schedulers.jdbc.max-queue-wait, never, or none",
+        "offload.schedulers.jdbc.reader-timeout, 0, 1ms or more",
         "offload.schedulers.jdbc.threads, green, PLATFORM",
         "offload.schedulers.jdbc.max-concurency, 5, unbound",
         "offload.scheduler.jdbc.max-concurrency, 5, unbound",

@@ -97,7 +97,11 @@ public final class App implements AutoCloseable {
     }
 
     public CompletableFuture<HttpResponse<String>> getAsync(String path, String... headers) {
-        return CLIENT.sendAsync(request(path, headers).build(), BodyHandlers.ofString());
+        return sendAsync(request(path, headers));
+    }
+
+    public CompletableFuture<HttpResponse<String>> sendAsync(HttpRequest.Builder request) {
+        return CLIENT.sendAsync(request.build(), BodyHandlers.ofString());
     }
 
     public HttpResponse<String> send(HttpRequest.Builder request) {

@@ -1,12 +1,14 @@
 package dev.offload.offloading.webflux;
 
 import dev.offload.offloading.call.Call;
+import dev.offload.offloading.call.Operation;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.web.RetryAfter;
 import java.util.function.Function;
 import org.reactivestreams.Publisher;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -28,8 +30,17 @@ public final class HandlerCalls {
         ServerHttpResponse response = exchange.getResponse();
         RetryAfter retryAfter = new RetryAfter();
         return method.offloader()
-                .<T>request(method.operation(), context, server.submitter(response), retryAfter.observe(handler))
+                .<T>request(
+                        operation(method, exchange), context, server.submitter(response), retryAfter.observe(handler))
                 .doOnError(retryAfter::appliesTo, rejection -> response.beforeCommit(() -> addRetryAfter(response)));
+    }
+
+    private static Operation operation(BlockingMethod method, ServerWebExchange exchange) {
+        return method.entryPoint() instanceof RouterEntryPoint
+                ? method.operation()
+                        .forRoute(exchange.getRequest().getMethod() + " "
+                                + exchange.getAttribute(RouterFunctions.MATCHING_PATTERN_ATTRIBUTE))
+                : method.operation();
     }
 
     /** At the commit the status is known. The application may have answered with something other than an error. */

@@ -38,7 +38,10 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
     @Override
     public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
         // A Mono is subscribed to here and now, and lets the server send headers and body in one write.
-        return super.writeWith(body instanceof Mono ? body : batched(body));
+        return super.writeWith(
+                body instanceof Mono<? extends DataBuffer> one
+                        ? one.doOnSuccess(buffer -> call.finishing())
+                        : batched(body));
     }
 
     /** The handler's own actions may block, and the server may commit from its loop. */
@@ -62,7 +65,9 @@ class OffloadedResponse extends ServerHttpResponseDecorator {
             @Override
             public void subscribe(CoreSubscriber<? super DataBuffer> actual) {
                 call.subscribe(
-                        body, new CoalescingSubscriber(actual, bufferFactory(), call.timer()), DataBuffers::release);
+                        Flux.<DataBuffer>from(body).doOnComplete(call::finishing),
+                        new CoalescingSubscriber(actual, bufferFactory(), call.timer()),
+                        DataBuffers::release);
             }
         };
     }

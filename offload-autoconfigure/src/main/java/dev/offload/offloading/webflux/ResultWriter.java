@@ -64,7 +64,6 @@ public final class ResultWriter implements HandlerResultHandler, Ordered {
     }
 
     private Mono<HandlerResult> write(Call call, ServerWebExchange exchange, HandlerResult result) {
-        call.finishing();
         DispatchExceptionHandler own = result.getExceptionHandler();
         Mono<HandlerResult> written = write(exchange, result);
         return own == null

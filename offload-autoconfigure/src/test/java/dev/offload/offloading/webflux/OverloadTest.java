@@ -1,0 +1,185 @@
+package dev.offload.offloading.webflux;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.offload.Blocking;
+import dev.offload.support.App;
+import dev.offload.support.Gate;
+import dev.offload.support.Meters;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.function.server.RouterFunction;
+import org.springframework.web.reactive.function.server.RouterFunctions;
+import org.springframework.web.reactive.function.server.ServerResponse;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** What a client sees of a scheduler that is full, or that one handler hangs on. */
+class OverloadTest {
+    private static App app;
+    private static volatile Gate gate;
+
+    @BeforeAll
+    static void start() {
+        app = App.webFlux(Handlers.class, Routes.class)
+                .properties(
+                        "offload.schedulers.default.max-concurrency=40",
+                        "offload.schedulers.small.max-concurrency=2",
+                        "offload.schedulers.small.queue-capacity=4",
+                        "offload.schedulers.unqueued.max-concurrency=1",
+                        "offload.schedulers.unqueued.queue-capacity=0")
+                .start();
+    }
+
+    @BeforeEach
+    void closeGate() {
+        gate = new Gate();
+    }
+
+    @AfterEach
+    void calm() {
+        gate.open();
+        Meters.awaitIdle(app);
+    }
+
+    @AfterAll
+    static void stop() {
+        app.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/hung, /healthy", "/routes/hung/, /routes/healthy"})
+    void hungHandlerLeavesRoomForItsNeighbour(String hung, String healthy) {
+        var responses = IntStream.range(0, 60)
+                .mapToObj(i -> app.getAsync(hung.endsWith("/") ? hung + i : hung))
+                .toList();
+        gate.awaitArrivals(36);
+        Meters.await(app, 24, "offload.scheduler.queued");
+
+        assertThat(app.get(healthy).body()).isEqualTo("ok");
+        gate.open();
+        assertThat(responses)
+                .allSatisfy(response -> assertThat(response.join().statusCode()).isEqualTo(200));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"/unqueued/plain", "/unqueued/mono", "/unqueued/entity", "/unqueued/flux", "/unqueued/route"})
+    void withoutAQueueASecondCallIsRejectedButNeverASuccessor(String path) {
+        var first = app.getAsync(path);
+        gate.awaitArrivals(1);
+
+        assertThat(app.get(path).statusCode()).isEqualTo(503);
+        gate.open();
+        assertThat(first.join().statusCode()).isEqualTo(200);
+        assertThat(IntStream.range(0, 100).map(i -> app.get(path).statusCode())).containsOnly(200);
+    }
+
+    /** A POST gives up its first permit to wait for its body, and then queues again where no limit applies. */
+    @Test
+    void postsWaitInABoundedQueueAsGetsDo() {
+        byte[] body = new byte[200_000];
+        int clients = 60;
+
+        List<HttpResponse<String>> responses = Flux.range(0, 900)
+                .flatMap(
+                        i -> Mono.fromFuture(
+                                app.sendAsync(app.request("/small").POST(BodyPublishers.ofByteArray(body)))),
+                        clients)
+                .collectList()
+                .block(App.DEADLINE);
+
+        assertThat(responses).extracting(HttpResponse::statusCode).containsOnly(200, 503);
+        IntSummaryStatistics queued = responses.stream()
+                .filter(response -> response.statusCode() == 200)
+                .mapToInt(response -> Integer.parseInt(response.body()))
+                .summaryStatistics();
+        assertThat(queued.getAverage()).isLessThan(clients / 3.0);
+    }
+
+    @RestController
+    static class Handlers {
+        @Blocking("small")
+        @PostMapping("/small")
+        int small(@RequestBody byte[] body) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+            return (int) Meters.read(app, "offload.scheduler.queued", "scheduler", "small");
+        }
+
+        @Blocking
+        @GetMapping("/hung")
+        String hung() {
+            return gate.pass();
+        }
+
+        @Blocking
+        @GetMapping("/healthy")
+        String healthy() {
+            return "ok";
+        }
+
+        @Blocking("unqueued")
+        @GetMapping("/unqueued/plain")
+        String plain() {
+            return gate.pass();
+        }
+
+        @Blocking("unqueued")
+        @GetMapping("/unqueued/mono")
+        Mono<String> mono() {
+            return Mono.fromCallable(gate::pass);
+        }
+
+        @Blocking("unqueued")
+        @GetMapping("/unqueued/entity")
+        ResponseEntity<Mono<String>> entity() {
+            return ResponseEntity.ok(Mono.fromCallable(gate::pass));
+        }
+
+        @Blocking("unqueued")
+        @GetMapping("/unqueued/flux")
+        Flux<String> flux() {
+            return Flux.just("a", "b").map(row -> gate.pass());
+        }
+    }
+
+    static class Routes {
+        @Bean
+        @Blocking
+        RouterFunction<ServerResponse> routes() {
+            return RouterFunctions.route()
+                    .GET("/routes/hung/{id}", request -> ServerResponse.ok().bodyValue(gate.pass()))
+                    .GET("/routes/healthy", request -> ServerResponse.ok().bodyValue("ok"))
+                    .build();
+        }
+
+        @Bean
+        @Blocking("unqueued")
+        RouterFunction<ServerResponse> unqueued() {
+            return RouterFunctions.route()
+                    .GET(
+                            "/unqueued/route",
+                            request -> ServerResponse.ok().body(Mono.fromCallable(gate::pass), String.class))
+                    .build();
+        }
+    }
+}
