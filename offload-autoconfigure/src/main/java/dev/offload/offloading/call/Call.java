@@ -264,7 +264,7 @@ public final class Call implements TaskOwner {
         return () -> endListeners.remove(listener);
     }
 
-    Disposable onCancel(Runnable listener) {
+    public Disposable onCancel(Runnable listener) {
         return onEnd(() -> {
             if (cancelled) {
                 listener.run();

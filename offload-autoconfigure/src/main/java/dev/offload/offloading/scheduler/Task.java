@@ -115,6 +115,10 @@ public abstract class Task implements Rejectable {
         return owner;
     }
 
+    public final boolean isWaiting() {
+        return state == State.WAITING;
+    }
+
     /** Null unless it is running. */
     public final @Nullable Thread thread() {
         return thread;

@@ -28,7 +28,7 @@ final class OffloadedExchange extends ServerWebExchangeDecorator {
         this.request = new ServerHttpRequestDecorator(exchange.getRequest()) {
             @Override
             public Flux<DataBuffer> getBody() {
-                return DataBuffers.publish(call, super.getBody());
+                return DataBuffers.publishBody(call, super.getBody());
             }
         };
     }
