@@ -11,7 +11,7 @@
 
   <artifactId>offload-benchmarks</artifactId>
   <name>Offload benchmarks</name>
-  <description>Benchmarks, the soak and the race tests. The scripts beside this file run them.</description>
+  <description>Benchmarks and the race tests. The scripts beside this file run them.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>

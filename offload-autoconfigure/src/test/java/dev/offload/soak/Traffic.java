@@ -46,6 +46,9 @@ final class Traffic implements AutoCloseable {
     private final ConnectionProvider connections;
     private final HttpClient client;
 
+    /** A cancellation that races with the answer can close a pooled HTTP/1 connection under its next request. */
+    private final HttpClient leavingClient;
+
     Traffic(App app, HttpProtocol protocol) {
         // Netty closes an HTTP/2 connection on which more than 200 streams are reset, so the streams are spread.
         connections = ConnectionProvider.builder("soak")
@@ -55,7 +58,12 @@ final class Traffic implements AutoCloseable {
                         .build())
                 .pendingAcquireMaxCount(-1)
                 .build();
-        client = HttpClient.create(connections)
+        client = configure(HttpClient.create(connections), app, protocol);
+        leavingClient = protocol == HttpProtocol.H2C ? client : configure(HttpClient.newConnection(), app, protocol);
+    }
+
+    private static HttpClient configure(HttpClient base, App app, HttpProtocol protocol) {
+        return base
                 .protocol(protocol)
                 .host("127.0.0.1")
                 .port(app.port())
@@ -74,8 +82,7 @@ final class Traffic implements AutoCloseable {
         SplittableRandom random = new SplittableRandom(id);
         Request request = choose(id, random);
         boolean givesUp = random.nextInt(6) == 0;
-        // A cancellation that races with the answer can close a pooled connection under its next request.
-        Mono<Result> result = send(client.keepAlive(!givesUp && !request.path.endsWith(ENDLESS)), id, request);
+        Mono<Result> result = send(givesUp || request.path.endsWith(ENDLESS) ? leavingClient : client, id, request);
         return givesUp
                 ? result.timeout(moment(random), Mono.just(new Result(id, request.path, Outcome.ABANDONED, "")))
                 : result;

@@ -10,7 +10,6 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.util.Deque;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that carries one exchange at a time, and offers itself for another afterwards. */
@@ -21,7 +20,6 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
     private final Deque<Connection> idle;
     private @Nullable Exchange current;
     private boolean reusable;
-    private boolean bodySent;
 
     Connection(Channel channel, Deque<Connection> idle) {
         this.channel = channel;
@@ -35,19 +33,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
         }
         current = exchange;
         exchange.channel = channel;
-        byte[] body = exchange.request.body;
-        bodySent = exchange.bodyDelayNanos == 0;
-        int now = bodySent ? body.length : body.length / 2;
-        channel.writeAndFlush(Unpooled.wrappedBuffer(
-                Unpooled.wrappedBuffer(exchange.request.head), Unpooled.wrappedBuffer(body, 0, now)));
-        if (!bodySent) {
-            channel.eventLoop().schedule(() -> sendRest(body, now), exchange.bodyDelayNanos, TimeUnit.NANOSECONDS);
-        }
-    }
-
-    private void sendRest(byte[] body, int from) {
-        bodySent = true;
-        channel.writeAndFlush(Unpooled.wrappedBuffer(body, from, body.length - from));
+        channel.writeAndFlush(Unpooled.wrappedBuffer(exchange.request.head, exchange.request.body));
     }
 
     @Override
@@ -69,7 +55,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
         }
         if (message instanceof LastHttpContent && exchange.end() == null) {
             current = null;
-            if (reusable && bodySent) {
+            if (reusable) {
                 idle.push(this);
             } else {
                 channel.close();

@@ -21,8 +21,6 @@ public final class Exchange {
     public final Request request;
     final CRC32 checksum = new CRC32();
     int status;
-    long bodyDelayNanos;
-    Runnable onFirstBytes = () -> {};
 
     @Nullable
     Channel channel;
@@ -40,15 +38,6 @@ public final class Exchange {
     public Exchange(Request request, Consumer<Exchange> whenEnded) {
         this.request = request;
         this.whenEnded = whenEnded;
-    }
-
-    /** Holds back the second half of the request's body. */
-    public void delayBody(long nanos) {
-        bodyDelayNanos = nanos;
-    }
-
-    public void abandonMidResponse() {
-        onFirstBytes = this::abandon;
     }
 
     /** Closes the connection, unless the exchange has ended. */
@@ -69,7 +58,6 @@ public final class Exchange {
             checksum.update(content.nioBuffer());
             if (first) {
                 firstBytesAt = System.nanoTime();
-                onFirstBytes.run();
             }
         }
     }

@@ -47,8 +47,8 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     private int outstanding;
     private int queuedBytes;
 
-    /** The size of the largest recent row. Until there is one, a guess. */
-    private int rowBytes = BATCH_BYTES / 8;
+    /** The size of the largest recent row. */
+    private int rowBytes;
 
     /** What has been sent since the connection last had room. */
     private int sentBytes;
@@ -198,7 +198,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     }
 
     private int prefetch() {
-        return Math.min(MAX_PREFETCH, 1 + BATCH_BYTES / rowBytes);
+        return rowBytes == 0 ? 1 : Math.min(MAX_PREFETCH, 1 + BATCH_BYTES / rowBytes);
     }
 
     private void drain() {

@@ -79,7 +79,7 @@ class SlowReaderIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"application/json, 100", "application/json, 10000", "application/x-ndjson, 100", "text/event-stream, 1000"})
+    @CsvSource({"application/json, 100", "application/json, 10000", "application/x-ndjson, 100", "application/x-ndjson, 80000", "text/event-stream, 1000"})
     void sourcePausesForAClientThatDoesNotReadAndItGetsAllOnceItDoes(String type, int rowBytes) throws IOException {
         produced = new AtomicLong();
         try (RawClient client = new RawClient(app, "GET /rows?bytes=" + rowBytes, "Accept", type)) {
