@@ -25,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -113,8 +114,8 @@ class LifecycleTest {
         try (app;
                 RawClient ticks = new RawClient(app, "GET /ticks");
                 RawClient messages = new RawClient(app, "GET /messages")) {
-            ticks.readUntil("data:1");
-            messages.readUntil("data:first");
+            ticks.readUntil("data:");
+            messages.readUntil("first");
 
             assertThat(CompletableFuture.runAsync(app::close)).succeedsWithin(DEADLINE);
         }

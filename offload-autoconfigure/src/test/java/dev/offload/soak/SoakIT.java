@@ -15,9 +15,9 @@ import dev.offload.support.Nio;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.EnumMap;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.Disposable;
@@ -47,7 +47,8 @@ class SoakIT {
     @ParameterizedTest
     @ValueSource(strings = {"default", "NIO"})
     void countsAddUpAndNothingIsLeftBehind(String transport) {
-        List<Class<?>> components = new ArrayList<>(List.of(Ledger.class, Handlers.Healthy.class, Handlers.Overloaded.class));
+        List<Class<?>> components =
+                new ArrayList<>(List.of(Ledger.class, Handlers.Healthy.class, Handlers.Overloaded.class));
         if (transport.equals("NIO")) {
             components.add(Nio.class);
         }
@@ -67,9 +68,15 @@ class SoakIT {
             for (int round = 0; round < ROUNDS; round++) {
                 runRound(round * (REQUESTS + HUNG_CALLERS), round % 2 == 0 ? HttpProtocol.HTTP11 : HttpProtocol.H2C);
                 buffers.assertEachBufferWasReleasedOnce();
-                heap.add(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+                heap.add(
+                        ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
             }
-            System.out.printf("%s transport: client %s, server %s, heap in MB %s%n", transport, client, server, heap.stream().map(bytes -> bytes >> 20).toList());
+            System.out.printf(
+                    "%s transport: client %s, server %s, heap in MB %s%n",
+                    transport,
+                    client,
+                    server,
+                    heap.stream().map(bytes -> bytes >> 20).toList());
             assertThat(List.of(
                             Meters.read(app, CANCELLATIONS, "state", "queued"),
                             Meters.read(app, CANCELLATIONS, "state", "running"),
@@ -87,20 +94,30 @@ class SoakIT {
         Handlers.backend = new Gate();
         try (Gate hung = Handlers.backend;
                 Traffic traffic = new Traffic(app, protocol)) {
-            Disposable hungCallers = Flux.range(firstId + REQUESTS, HUNG_CALLERS).flatMap(traffic::hung, HUNG_CALLERS).subscribe();
-            eventually(() -> assertThat(ledger.count(Event.STARTED) + Meters.read(app, "offload.scheduler.queued")).isEqualTo(HUNG_CALLERS));
+            Disposable hungCallers = Flux.range(firstId + REQUESTS, HUNG_CALLERS)
+                    .flatMap(traffic::hung, HUNG_CALLERS)
+                    .subscribe();
+            eventually(() -> assertThat(ledger.count(Event.STARTED) + Meters.read(app, "offload.scheduler.queued"))
+                    .isEqualTo(HUNG_CALLERS));
             startedWhileHung = ledger.count(Event.STARTED);
 
-            results = Flux.range(firstId, REQUESTS).flatMap(traffic::any, IN_FLIGHT).collectList().block();
+            results = Flux.range(firstId, REQUESTS)
+                    .flatMap(traffic::any, IN_FLIGHT)
+                    .collectList()
+                    .block();
 
             hungCallers.dispose();
             Meters.await(app, 0, "offload.scheduler.queued");
         }
         await().atMost(TIME_TO_REST).untilAsserted(this::assertAtRest);
 
-        assertThat(results).filteredOn(result -> result.outcome() == Outcome.WRONG).isEmpty();
+        assertThat(results)
+                .filteredOn(result -> result.outcome() == Outcome.WRONG)
+                .isEmpty();
         results.forEach(this::assertBothSidesAgree);
-        assertThat(Flux.range(firstId + REQUESTS, HUNG_CALLERS).toStream().filter(id -> ledger.of(id).contains(Event.STARTED)))
+        assertThat(Flux.range(firstId + REQUESTS, HUNG_CALLERS)
+                        .toStream()
+                        .filter(id -> ledger.of(id).contains(Event.STARTED)))
                 .as("hung callers that ran, as those that left the queue must not")
                 .hasSize((int) startedWhileHung);
         results.forEach(result -> client.merge(result.outcome(), 1L, Long::sum));
@@ -113,8 +130,12 @@ class SoakIT {
     }
 
     private void assertAtRest() {
-        assertThat(Meters.read(app, "offload.scheduler.active")).as("busy threads").isZero();
-        assertThat(Meters.read(app, "offload.task.oldest.age")).as("the oldest task's age").isZero();
+        assertThat(Meters.read(app, "offload.scheduler.active"))
+                .as("busy threads")
+                .isZero();
+        assertThat(Meters.read(app, "offload.task.oldest.age"))
+                .as("the oldest task's age")
+                .isZero();
         assertThat(ledger.count(Event.ENDED)).as("ended requests").isEqualTo(ledger.count(Event.ARRIVED));
         assertThat(ledger.count(Event.STREAM_CLOSED)).as("closed streams").isEqualTo(ledger.count(Event.STREAM_OPENED));
     }
@@ -136,7 +157,9 @@ class SoakIT {
                         + Meters.read(app, CANCELLATIONS, "scheduler", "direct"))
                 .as("the ends of Offload.call")
                 .isEqualTo(total(Event.CALLED));
-        assertThat(Meters.read(app, CANCELLATIONS)).as("cancellations").isLessThanOrEqualTo(client.get(Outcome.ABANDONED));
+        assertThat(Meters.read(app, CANCELLATIONS))
+                .as("cancellations")
+                .isLessThanOrEqualTo(client.get(Outcome.ABANDONED));
         assertThat(Meters.read(app, CANCELLATIONS, "state", "queued"))
                 .as("cancellations in the queue")
                 .isLessThanOrEqualTo(total(Event.ARRIVED) - total(Event.STARTED) - total(Event.REJECTED));

@@ -73,41 +73,49 @@ final class Traffic implements AutoCloseable {
         Mono<String> half = Mono.just(LINE.repeat(rows / 2));
         Flux<String> body = half.concatWith(random.nextInt(3) == 0 ? half.delayElement(moment) : half);
         UnaryOperator<Flux<String>> atOnce = UnaryOperator.identity();
-        Mono<Result> result =
-                switch (random.nextInt(10)) {
-                    case 0 -> send(id, at + "/item", null, "item " + id, atOnce);
-                    case 1 -> send(id, "/overloaded/call", null, "item " + id, atOnce);
-                    case 2 -> send(id, at + "/throws", null, null, atOnce);
-                    case 3 -> send(id, at + "/echo", body, whole, atOnce);
-                    case 4 -> send(id, at + "/echo-blocks", body, whole, atOnce);
-                    case 5 -> send(id, at + "/echo-rows", body, whole, atOnce);
-                    case 6 -> send(id, at + "/broken-rows", null, null, atOnce);
-                    case 7 -> send(id, at + "/rows?count=" + rows, null, whole, atOnce);
-                    case 8 -> send(id, at + "/rows?count=200", null, LINE.repeat(200), late -> late.delaySubscription(moment));
-                    default -> send(id, at + "/rows?count=1000000", null, null, endless -> endless.take(2));
-                };
+        Mono<Result> result = switch (random.nextInt(10)) {
+            case 0 -> send(id, at + "/item", null, "item " + id, atOnce);
+            case 1 -> send(id, "/overloaded/call", null, "item " + id, atOnce);
+            case 2 -> send(id, at + "/throws", null, null, atOnce);
+            case 3 -> send(id, at + "/echo", body, whole, atOnce);
+            case 4 -> send(id, at + "/echo-blocks", body, whole, atOnce);
+            case 5 -> send(id, at + "/echo-rows", body, whole, atOnce);
+            case 6 -> send(id, at + "/broken-rows", null, null, atOnce);
+            case 7 -> send(id, at + "/rows?count=" + rows, null, whole, atOnce);
+            case 8 -> send(id, at + "/rows?count=200", null, LINE.repeat(200), late -> late.delaySubscription(moment));
+            default -> send(id, at + "/rows?count=1000000", null, null, endless -> endless.take(2));
+        };
         return random.nextInt(6) == 0
-                ? result.timeout(Duration.ofMillis(random.nextInt(150)), Mono.just(new Result(id, at, Outcome.ABANDONED, "")))
+                ? result.timeout(
+                        Duration.ofMillis(random.nextInt(150)), Mono.just(new Result(id, at, Outcome.ABANDONED, "")))
                 : result;
     }
 
     /** A GET if there is no body. {@code expected} is null where no whole answer can come. */
-    private Mono<Result> send(int id, String path, Flux<String> body, String expected, UnaryOperator<Flux<String>> reader) {
+    private Mono<Result> send(
+            int id, String path, Flux<String> body, String expected, UnaryOperator<Flux<String>> reader) {
         return client.headers(headers -> headers.set("Content-Type", "application/x-ndjson"))
                 .request(body == null ? HttpMethod.GET : HttpMethod.POST)
                 .uri(path + (path.contains("?") ? "&" : "?") + "id=" + id)
-                .send((request, out) -> body == null ? out : out.send(ByteBufFlux.fromString(body, StandardCharsets.UTF_8, UNTRACKED)))
+                .send((request, out) ->
+                        body == null ? out : out.send(ByteBufFlux.fromString(body, StandardCharsets.UTF_8, UNTRACKED)))
                 .response((response, content) -> reader.apply(content.asString())
                         .collect(StringBuilder::new, StringBuilder::append)
                         .map(text -> {
                             int status = response.status().code();
-                            Outcome outcome = outcome(path, status, text.toString().equals(expected));
+                            Outcome outcome =
+                                    outcome(path, status, text.toString().equals(expected));
                             return new Result(id, path, outcome, status + " with " + text.length() + " characters");
                         }))
                 .single()
                 .timeout(App.DEADLINE.dividedBy(2))
                 .onErrorResume(error -> Mono.just(new Result(
-                        id, path, path.contains("broken") && !(error instanceof TimeoutException) ? Outcome.FAILED : Outcome.WRONG, error.toString())));
+                        id,
+                        path,
+                        path.contains("broken") && !(error instanceof TimeoutException)
+                                ? Outcome.FAILED
+                                : Outcome.WRONG,
+                        error.toString())));
     }
 
     private static Outcome outcome(String path, int status, boolean asExpected) {

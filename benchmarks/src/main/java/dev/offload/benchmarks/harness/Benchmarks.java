@@ -37,6 +37,7 @@ public final class Benchmarks {
                     Stream.of(
                             WaitingScenarios.users(),
                             WaitingScenarios.mixed(),
+                            WaitingScenarios.isolation(),
                             WaitingScenarios.giveUp(),
                             WaitingScenarios.afterClient(),
                             WaitingScenarios.fanOut(),

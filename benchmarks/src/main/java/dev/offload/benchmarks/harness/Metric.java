@@ -7,6 +7,7 @@ enum Metric {
     P50("p50, ms"),
     P95("p95, ms"),
     P99("p99, ms"),
+    USUAL_P99("Usual p99, ms"),
     FIRST_ROW("First row, ms"),
     CALLS("Calls a second"),
     ALLOCATION("Bytes allocated a call"),

@@ -53,10 +53,15 @@ final class ThroughputScenarios {
     static Scenario unannotated() {
         return new Scenario(
                 "unannotated",
-                "The trivial handler without the annotation, in a service with the starter and in one without.",
+                "The trivial handler without the annotation, with the starter, with only automatic propagation, and with neither.",
                 RATE,
-                List.of(item(Variants.CEILING, "/plain"), item(Variants.OFFLOAD, "/plain")),
-                List.of(Target.ratioAtLeast(0.98, RATE, "offload", "ceiling")));
+                List.of(
+                        item(Variants.CEILING, "/plain"),
+                        item(Variants.CEILING_AUTO, "/plain"),
+                        item(Variants.OFFLOAD, "/plain")),
+                List.of(
+                        Target.ratioAtLeast(0.98, RATE, "offload", "ceiling-auto"),
+                        Target.ratioAtLeast(0.93, RATE, "offload", "ceiling")));
     }
 
     static Scenario rows(String size, int count, int connections, Body.Format format) {

@@ -15,6 +15,8 @@ final class Variants {
 
     static final Variant CEILING = Variant.webFlux("ceiling", PlainHandlers.class, ReactorHandlers.class);
     static final Variant UNUSED = CEILING.named("offload-unused").withStarter();
+    static final Variant CEILING_AUTO =
+            CEILING.named("ceiling-auto").with(Jars.CONTEXT).with("spring.reactor.context-propagation=auto");
     static final Variant BACKEND = Variant.webFlux("backend", PlainHandlers.class);
 
     static final Variant REACTOR = CEILING.named("reactor");
@@ -32,7 +34,7 @@ final class Variants {
                     "offload.schedulers.twenty.max-concurrency=20",
                     "offload.schedulers.impatient.max-concurrency=20",
                     "offload.schedulers.impatient.max-queue-wait=500ms",
-                    "offload.schedulers.wide.max-concurrency=5000");
+                    "offload.schedulers.wide.max-concurrency=5600");
     static final Variant OFFLOAD_VIRTUAL = OFFLOAD.named("offload-virtual")
             .onJava25()
             .with("offload.schedulers.default.threads=virtual", "offload.schedulers.wide.threads=virtual");

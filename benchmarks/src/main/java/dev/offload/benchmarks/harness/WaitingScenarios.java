@@ -6,18 +6,27 @@ import static dev.offload.benchmarks.harness.Metric.P99;
 import static dev.offload.benchmarks.harness.Metric.RATE;
 
 import dev.offload.benchmarks.client.Body;
+import dev.offload.benchmarks.client.Client;
 import dev.offload.benchmarks.client.Request;
 import dev.offload.benchmarks.process.Variant;
 import dev.offload.benchmarks.server.Work;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Handlers that really block, where the scheduler's size and order decide the result. */
 final class WaitingScenarios {
+
+    /** The hung calls have this long to take their threads. */
+    private static final int HUNG_LEAD_MILLIS = 700;
 
     private WaitingScenarios() {}
 
@@ -56,6 +65,54 @@ final class WaitingScenarios {
                 List.of(
                         Target.ratioAtMost(0.2, P99, "offload", "reactor"),
                         Target.ratioAtMost(1, P99, "offload", "spring-20")));
+    }
+
+    static Scenario isolation() {
+        return new Scenario(
+                "isolation",
+                "A 5 ms handler at 200 arrivals a second, alone and then beside 400 calls to a handler that hangs until"
+                        + " those arrivals are over. Default settings.",
+                P99,
+                List.of(
+                        contender(Variants.OFFLOAD, "/offload/sleep", WaitingScenarios::besideHung),
+                        contender(Variants.REACTOR, "/reactor/sleep", WaitingScenarios::besideHung),
+                        contender(Variants.SPRING, "/plain/sleep", WaitingScenarios::besideHung)),
+                List.of(Target.atMost(
+                        2,
+                        "p99 / its usual: offload",
+                        samples -> samples.median("offload", P99) / samples.median("offload", Metric.USUAL_P99))));
+    }
+
+    private static Load besideHung(String path) {
+        int seconds = 2;
+        Load healthy = Arrivals.latency(200, seconds, sleep(path, 5), sleep(path, 5), 0, P99);
+        return (port, round) -> {
+            Load.Result alone = healthy.apply(port, round);
+            Duration hang = Duration.ofNanos(round.window(seconds)).plusMillis(2 * HUNG_LEAD_MILLIS);
+            Request hung = Request.get(path.replace("sleep", "hung") + "?until="
+                    + Instant.now().plus(hang).toEpochMilli());
+            AtomicInteger open = new AtomicInteger(400);
+            CompletableFuture<Void> hanging =
+                    CompletableFuture.runAsync(() -> Client.run(port, hang.plusMinutes(1), client -> {
+                        for (int i = open.get(); i > 0; i--) {
+                            client.expect(hung, exchange -> {
+                                if (open.decrementAndGet() == 0) {
+                                    client.finish();
+                                }
+                            });
+                        }
+                    }));
+            Thread.sleep(HUNG_LEAD_MILLIS);
+            Load.Result beside = healthy.apply(port, round);
+            hanging.join();
+            return new Load.Result(
+                    alone.answers() + beside.answers(),
+                    Map.of(
+                            P99,
+                            Objects.requireNonNull(beside.figures().get(P99)),
+                            Metric.USUAL_P99,
+                            Objects.requireNonNull(alone.figures().get(P99))));
+        };
     }
 
     static Scenario giveUp() {

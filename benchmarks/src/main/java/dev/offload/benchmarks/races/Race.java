@@ -1,12 +1,12 @@
 package dev.offload.benchmarks.races;
 
-import dev.offload.offloading.call.Offloader;
-import dev.offload.offloading.call.Offloaders;
-import dev.offload.offloading.context.ContextCapture;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import dev.offload.OffloadRejectedException;
+import dev.offload.offloading.call.Offloader;
+import dev.offload.offloading.call.Offloaders;
 import dev.offload.offloading.call.Operation;
+import dev.offload.offloading.context.ContextCapture;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.PoolListener;
 import dev.offload.offloading.scheduler.PoolSettings;
@@ -57,7 +57,8 @@ final class Race implements CoreSubscriber<String>, PoolListener {
     }
 
     private Race(@Nullable Duration maxQueueWait) {
-        Pools pools = new Pools(List.of(new PoolSettings(Pools.DEFAULT, 1, 1, 1, maxQueueWait, false, Duration.ofMinutes(1), false, false)));
+        Pools pools = new Pools(List.of(
+                new PoolSettings(Pools.DEFAULT, 1, 1, 1, maxQueueWait, false, Duration.ofMinutes(1), false, false)));
         pool = pools.all().iterator().next();
         pool.addListener(this);
         offloader = new Offloaders(pools, CONTEXTS).get(Pools.DEFAULT);
@@ -69,7 +70,8 @@ final class Race implements CoreSubscriber<String>, PoolListener {
 
     /** A call that returns at once. */
     void call() {
-        offloader.<String>mono(
+        offloader
+                .<String>mono(
                         OPERATION,
                         call -> Mono.fromCallable(() -> {
                             events.add("ran");
@@ -80,7 +82,8 @@ final class Race implements CoreSubscriber<String>, PoolListener {
 
     /** A call that has started, and that ends when an actor signals to the subscriber returned. */
     CoreSubscriber<? super String> startedCall() {
-        offloader.<String>mono(OPERATION, call -> new Mono<String>() {
+        offloader
+                .<String>mono(OPERATION, call -> new Mono<String>() {
                     @Override
                     public void subscribe(CoreSubscriber<? super String> subscriber) {
                         events.add("ran");

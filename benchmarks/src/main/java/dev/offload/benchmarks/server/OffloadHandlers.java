@@ -84,6 +84,12 @@ public class OffloadHandlers {
         return Work.sleep(ms);
     }
 
+    @Blocking
+    @GetMapping("/hung")
+    Item hung(@RequestParam long until) {
+        return Work.hang(until);
+    }
+
     @Blocking("twenty")
     @GetMapping("/twenty")
     Item twenty(@RequestParam int ms) {

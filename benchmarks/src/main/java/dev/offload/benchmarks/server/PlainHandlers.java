@@ -44,6 +44,11 @@ public class PlainHandlers {
         return Work.sleep(ms);
     }
 
+    @GetMapping("/hung")
+    Item hung(@RequestParam long until) {
+        return Work.hang(until);
+    }
+
     @GetMapping("/delay")
     Mono<Item> delay(@RequestParam int ms) {
         return Mono.delay(Duration.ofMillis(ms)).map(tick -> Work.item());

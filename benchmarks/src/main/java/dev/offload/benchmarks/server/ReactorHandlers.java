@@ -80,6 +80,11 @@ public class ReactorHandlers {
         return call(() -> Work.sleep(ms));
     }
 
+    @GetMapping("/reactor/hung")
+    Mono<Item> hung(@RequestParam long until) {
+        return call(() -> Work.hang(until));
+    }
+
     @GetMapping("/reactor/twenty")
     Mono<Item> twenty(@RequestParam int ms) {
         return Mono.fromCallable(() -> Work.sleep(ms)).subscribeOn(twenty);

@@ -38,6 +38,11 @@ public final class Work {
         return item();
     }
 
+    /** Blocks until a moment that all callers share, as a backend does that comes back. */
+    static Item hang(long untilEpochMillis) {
+        return sleep((int) (untilEpochMillis - System.currentTimeMillis()));
+    }
+
     public static Stream<Item> stream(int count) {
         return IntStream.range(0, count).mapToObj(Item::of);
     }

@@ -96,7 +96,8 @@ final class EndOfInputHandler extends ChannelInboundHandlerAdapter {
         if (event instanceof ChannelInputShutdownEvent) {
             inputEnded = true;
             context.pipeline().addFirst(new NoMoreReads());
-            var unused = context.executor().schedule(this::closeChannel, queued ? 0 : GRACE_MILLIS, TimeUnit.MILLISECONDS);
+            var unused =
+                    context.executor().schedule(this::closeChannel, queued ? 0 : GRACE_MILLIS, TimeUnit.MILLISECONDS);
         }
         context.fireUserEventTriggered(event);
     }

@@ -5,15 +5,14 @@ import dev.offload.offloading.webflux.ServerSupport;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.function.Consumer;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http2.Http2StreamChannel;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import reactor.netty.http.server.HttpServerRequest;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.core.io.buffer.DataBufferFactory;
@@ -26,6 +25,7 @@ import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
 import reactor.netty.channel.ChannelOperations;
+import reactor.netty.http.server.HttpServerRequest;
 
 /** Reactor Netty's particulars. It leaves a response of any other server as it is. */
 public final class ReactorNettySupport implements ServerSupport, HttpHandlerDecoratorFactory, Ordered {
@@ -44,7 +44,9 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
      * repackaged jar has no manifest, or the application's, and then the version is unknown.
      */
     static boolean mayLoseRequests(@Nullable String title, @Nullable String version) {
-        return !"reactor-netty-core".equals(title) || version == null || !FIXED_VERSIONS.matcher(version).matches();
+        return !"reactor-netty-core".equals(title)
+                || version == null
+                || !FIXED_VERSIONS.matcher(version).matches();
     }
 
     @Override
@@ -109,7 +111,9 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
 
     @Override
     public HttpHandler apply(HttpHandler handler) {
-        return mayLoseRequests(REACTOR_NETTY.getImplementationTitle(), REACTOR_NETTY.getImplementationVersion()) ? (request, response) -> handler.handle(request, endedOnLoop(response)) : handler;
+        return mayLoseRequests(REACTOR_NETTY.getImplementationTitle(), REACTOR_NETTY.getImplementationVersion())
+                ? (request, response) -> handler.handle(request, endedOnLoop(response))
+                : handler;
     }
 
     /** A cancellation does not stop the step that ends the response, as that may have a buffer to release. */
@@ -135,8 +139,10 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
             response = decorator.getDelegate();
         }
         return response instanceof AbstractServerHttpResponse servers
-                && response.bufferFactory() instanceof NettyDataBufferFactory
-                && servers.getNativeResponse() instanceof ChannelOperations<?, ?> connection ? connection : null;
+                        && response.bufferFactory() instanceof NettyDataBufferFactory
+                        && servers.getNativeResponse() instanceof ChannelOperations<?, ?> connection
+                ? connection
+                : null;
     }
 
     private static @Nullable Channel channelOf(ServerHttpResponse response) {

@@ -60,7 +60,11 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     private boolean ended;
     private @Nullable Throwable error;
 
-    CoalescingSubscriber(CoreSubscriber<? super DataBuffer> actual, DataBufferFactory buffers, PoolTimer timer, Executor whenWritable) {
+    CoalescingSubscriber(
+            CoreSubscriber<? super DataBuffer> actual,
+            DataBufferFactory buffers,
+            PoolTimer timer,
+            Executor whenWritable) {
         this.actual = actual;
         this.context = actual.currentContext();
         this.buffers = buffers;
@@ -194,7 +198,11 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     }
 
     private boolean needsRows() {
-        return actual != null && !ended && queuedBytes < MAX_QUEUED_BYTES && queued.size() < MAX_PREFETCH && outstanding <= prefetch() / 2;
+        return actual != null
+                && !ended
+                && queuedBytes < MAX_QUEUED_BYTES
+                && queued.size() < MAX_PREFETCH
+                && outstanding <= prefetch() / 2;
     }
 
     private int prefetch() {

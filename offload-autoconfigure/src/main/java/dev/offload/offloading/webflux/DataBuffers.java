@@ -1,11 +1,11 @@
 package dev.offload.offloading.webflux;
 
 import dev.offload.offloading.call.Call;
+import java.util.concurrent.CancellationException;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.core.io.buffer.PooledDataBuffer;
-import java.util.concurrent.CancellationException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -36,7 +36,9 @@ final class DataBuffers {
         Mono<DataBuffer> ending = Mono.defer(() -> call.isCancelled()
                 ? Mono.error(new CancellationException("The request was cancelled before its body was read"))
                 : Mono.empty());
-        return call.publish(body.map(DataBuffers::unpooled).takeUntilOther(cancellation)).onErrorComplete(error -> call.isCancelled()).concatWith(ending);
+        return call.publish(body.map(DataBuffers::unpooled).takeUntilOther(cancellation))
+                .onErrorComplete(error -> call.isCancelled())
+                .concatWith(ending);
     }
 
     @SuppressWarnings("unchecked")

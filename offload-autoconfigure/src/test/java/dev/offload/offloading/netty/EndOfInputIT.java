@@ -9,27 +9,23 @@ import dev.offload.support.Gate;
 import dev.offload.support.Meters;
 import dev.offload.support.Nio;
 import dev.offload.support.RawClient;
-import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilter;
-import org.springframework.web.server.WebFilterChain;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
-import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -39,9 +35,11 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 import reactor.netty.Connection;
-import reactor.netty.http.HttpResources;
 
 /** What it means when a client's side of the connection ends, on each transport. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -106,7 +104,15 @@ class EndOfInputIT {
         }
 
         @ParameterizedTest
-        @CsvSource({"/plain, 10", "/offloaded, 10", "/offloaded, 200000", "/blocks, 10", "/route, 10", "/ignores, 0", "/form, 10"})
+        @CsvSource({
+            "/plain, 10",
+            "/offloaded, 10",
+            "/offloaded, 200000",
+            "/blocks, 10",
+            "/route, 10",
+            "/ignores, 0",
+            "/form, 10"
+        })
         void postIsAnsweredAlthoughItsClientHalfCloses(String path, int bytes) throws IOException {
             for (int i = 0; i < 20; i++) {
                 Meters.awaitIdle(app);
@@ -144,9 +150,15 @@ class EndOfInputIT {
         }
 
         @ParameterizedTest
-        @CsvSource({"/offloaded, 10, 3", "/offloaded, 20000, 3", "/ignores, 20000, 3", "/route, 20000, 3", "/form, 20000, 3",
-        // More in all than may be read ahead at one time.
-        "/ignores, 900000, 50"})
+        @CsvSource({
+            "/offloaded, 10, 3",
+            "/offloaded, 20000, 3",
+            "/ignores, 20000, 3",
+            "/route, 20000, 3",
+            "/form, 20000, 3",
+            // More in all than may be read ahead at one time.
+            "/ignores, 900000, 50"
+        })
         void queuedPostNeverRunsAfterItsClientLeaves(String path, int bytes, int clients) throws IOException {
             try (Gate held = gate) {
                 var unused = app.getAsync("/holds");
@@ -185,8 +197,8 @@ class EndOfInputIT {
 
         private static String request(String path, int bytes) {
             String type = path.equals("/form") ? "application/x-www-form-urlencoded" : "text/plain";
-            return "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: " + type + "\r\nContent-Length: " + bytes + "\r\n\r\n"
-                    + "x".repeat(bytes);
+            return "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: " + type + "\r\nContent-Length: "
+                    + bytes + "\r\n\r\n" + "x".repeat(bytes);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.offload.Blocking;
 import dev.offload.support.App;
 import dev.offload.support.Gate;
 import dev.offload.support.Meters;
+import io.netty.channel.Channel;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -16,16 +17,15 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
-import reactor.core.publisher.Flux;
 import reactor.core.Disposable;
-import io.netty.channel.Channel;
-import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.ByteBufFlux;
 import reactor.netty.http.HttpProtocol;
@@ -97,7 +97,8 @@ class Http2IT {
             }
             held.awaitArrivals(THREADS);
             Disposable post = client(HttpClient.create(connections))
-                    .doOnRequest((request, stream) -> socket.complete(stream.channel().parent()))
+                    .doOnRequest((request, stream) ->
+                            socket.complete(stream.channel().parent()))
                     .post()
                     .uri("/blocks")
                     .send(ByteBufFlux.fromInbound(Mono.just(new byte[50_000])))

@@ -7,26 +7,21 @@ import dev.offload.Blocking;
 import dev.offload.support.App;
 import dev.offload.support.BufferAudit;
 import dev.offload.support.Gate;
-import org.junit.jupiter.api.AfterEach;
 import dev.offload.support.Meters;
 import dev.offload.support.RawClient;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.util.ResourceLeakDetector;
 import java.io.IOException;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.reactivestreams.Subscription;
+import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.codec.multipart.PartEvent;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -37,10 +32,8 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.BaseSubscriber;
-import org.reactivestreams.Subscription;
-import org.springframework.core.io.buffer.DataBuffer;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Bodies that are not read to their end, under Netty's paranoid leak detection. */
@@ -76,8 +69,7 @@ class UploadsIT {
         "/first-line, text/plain",
         "/first-buffer, text/plain"
     })
-    void bodyOverTheLimitOrReadInPartIsAnsweredAsWithoutTheAnnotation(String path, String type)
-            throws IOException {
+    void bodyOverTheLimitOrReadInPartIsAnsweredAsWithoutTheAnnotation(String path, String type) throws IOException {
         String body = path.equals("/json") ? "{\"text\":\"" + "x".repeat(300_000) + "\"}" : ROW.repeat(300);
         String expected = status("/plain" + path, type, body);
         assertThat(expected).contains(path.startsWith("/first") ? "200" : "413");
