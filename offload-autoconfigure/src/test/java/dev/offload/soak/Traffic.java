@@ -4,15 +4,12 @@ import dev.offload.support.App;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpMethod;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.SplittableRandom;
-import java.util.stream.Collectors;
-import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.netty.ByteBufFlux;
 import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.client.Http2AllocationStrategy;
 import reactor.netty.http.client.HttpClient;
@@ -63,15 +60,15 @@ final class Traffic implements AutoCloseable {
     }
 
     private static HttpClient configure(HttpClient base, App app, HttpProtocol protocol) {
-        return base
-                .protocol(protocol)
+        return base.protocol(protocol)
                 .host("127.0.0.1")
                 .port(app.port())
                 .disableRetry(true)
                 // Without leak detection, so that each leak found is the server's.
                 .option(ChannelOption.ALLOCATOR, new UnpooledByteBufAllocator(false, true))
                 .option(ChannelOption.SO_RCVBUF, 32 * 1024)
-                .headers(headers -> headers.set("Accept", "application/x-ndjson").set("Content-Type", "application/x-ndjson"));
+                .headers(headers ->
+                        headers.set("Accept", "application/x-ndjson").set("Content-Type", "application/x-ndjson"));
     }
 
     Mono<Result> hung(int id) {
@@ -104,7 +101,8 @@ final class Traffic implements AutoCloseable {
             case 5 -> new Request(at + "/echo-rows", body, whole);
             case 6 -> new Request(at + "/broken-rows", null, null);
             case 7 -> new Request(at + "/rows?count=" + rows, null, whole);
-            case 8 -> new Request(at + "/rows?count=200", null, LINE.repeat(200), text -> text.delaySubscription(delay));
+            case 8 ->
+                new Request(at + "/rows?count=200", null, LINE.repeat(200), text -> text.delaySubscription(delay));
             default -> new Request(at + ENDLESS, null, null, text -> text.take(2));
         };
     }
@@ -127,8 +125,8 @@ final class Traffic implements AutoCloseable {
                             return new Result(id, path, outcome, status + " with " + text.length() + " characters");
                         }))
                 .single()
-                .onErrorResume(error -> Mono.just(
-                        new Result(id, path, path.contains("broken") ? Outcome.FAILED : Outcome.WRONG, error.toString())))
+                .onErrorResume(error -> Mono.just(new Result(
+                        id, path, path.contains("broken") ? Outcome.FAILED : Outcome.WRONG, error.toString())))
                 .timeout(App.DEADLINE, Mono.just(new Result(id, path, Outcome.WRONG, "no answer")));
     }
 

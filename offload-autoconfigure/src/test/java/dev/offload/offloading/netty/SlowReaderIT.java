@@ -8,14 +8,14 @@ import dev.offload.Blocking;
 import dev.offload.support.App;
 import dev.offload.support.Meters;
 import dev.offload.support.RawClient;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.List;
-import java.util.ArrayList;
 import java.lang.management.ManagementFactory;
-import io.netty.buffer.UnpooledByteBufAllocator;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -79,7 +79,13 @@ class SlowReaderIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"application/json, 100", "application/json, 10000", "application/x-ndjson, 100", "application/x-ndjson, 80000", "text/event-stream, 1000"})
+    @CsvSource({
+        "application/json, 100",
+        "application/json, 10000",
+        "application/x-ndjson, 100",
+        "application/x-ndjson, 80000",
+        "text/event-stream, 1000"
+    })
     void sourcePausesForAClientThatDoesNotReadAndItGetsAllOnceItDoes(String type, int rowBytes) throws IOException {
         produced = new AtomicLong();
         try (RawClient client = new RawClient(app, "GET /rows?bytes=" + rowBytes, "Accept", type)) {
