@@ -39,6 +39,8 @@ final class StreamEndHandler extends ChannelInboundHandlerAdapter {
 
     /** Later, so that Netty has noted the stream's end and does not answer with a reset of its own. */
     private void closeStream() {
-        stream.eventLoop().execute(stream::close);
+        stream.eventLoop().execute(() -> {
+            var unused = stream.close();
+        });
     }
 }

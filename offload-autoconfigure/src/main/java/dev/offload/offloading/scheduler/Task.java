@@ -127,11 +127,11 @@ public abstract class Task implements Rejectable {
     /** Interrupts its thread, if it is running on another than this one and that meets the condition. */
     public final synchronized boolean interruptIf(Predicate<Thread> condition) {
         Thread running = thread;
-        boolean interrupts = running != null && running != Thread.currentThread() && condition.test(running);
-        if (interrupts) {
-            running.interrupt();
+        if (running == null || running == Thread.currentThread() || !condition.test(running)) {
+            return false;
         }
-        return interrupts;
+        running.interrupt();
+        return true;
     }
 
     final boolean isRunning() {

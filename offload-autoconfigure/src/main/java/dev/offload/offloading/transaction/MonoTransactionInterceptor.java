@@ -70,7 +70,7 @@ record MonoTransactionInterceptor(
         Function<Call, MonoTransaction> transactions =
                 owner -> new MonoTransaction(delegate, manager, events, rest, adapter, owner);
         Retry retry = RETRY.get();
-        if (retry != null && retry.interceptor == this && retry.result == null) {
+        if (retry != null && retry.interceptor.equals(this) && retry.result == null) {
             retry.result = Mono.empty();
             retry.result = begin(transactions.apply(call));
             return adapter.fromPublisher(Mono.empty());

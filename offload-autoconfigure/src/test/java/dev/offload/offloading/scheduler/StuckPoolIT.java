@@ -86,6 +86,7 @@ class StuckPoolIT {
     }
 
     @Test
+    @SuppressWarnings("LockNotBeforeTry") // The lock is only there to be waited for.
     void lockALatchAndAOneShotCallAreNeverInterrupted() throws InterruptedException {
         try (Rig rig = new Rig(4, 10)) {
             ReentrantLock lock = new ReentrantLock();
