@@ -86,6 +86,8 @@ class PackageRulesTest {
         "reactor.blockhound.., dev.offload.detection.blockhound",
         "org.springframework.security.., dev.offload.offloading.security",
         "org.springframework.transaction.., dev.offload.offloading.transaction",
+        "kotlin.., dev.offload.offloading.kotlin",
+        "kotlinx.., dev.offload.offloading.kotlin",
         "org.mockito.., dev.offload.offloading.mockito",
         "org.springframework.boot.actuate.., dev.offload.metrics"
     })

@@ -6,6 +6,7 @@ import dev.offload.offloading.method.AdvisorChain;
 import dev.offload.offloading.method.BlockingAudit;
 import dev.offload.offloading.method.BlockingBeanPostProcessor;
 import dev.offload.offloading.method.BlockingMethods;
+import dev.offload.offloading.method.CallingConvention;
 import dev.offload.offloading.method.EntryPoint;
 import dev.offload.offloading.method.MethodRule;
 import dev.offload.offloading.mockito.Stubbing;
@@ -20,12 +21,14 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Role;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** {@code @Blocking} on beans. These exist before any other bean, so they look the others up only when called. */
 @AutoConfiguration(after = SchedulersAutoConfiguration.class)
+@Import(KotlinConfiguration.class)
 public final class MethodsAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
@@ -49,10 +52,13 @@ public final class MethodsAutoConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static AdvisorChain offloadAdvisorChain(ObjectProvider<AdviceDecorator> decorators) {
+    static AdvisorChain offloadAdvisorChain(
+            ObjectProvider<AdviceDecorator> decorators, ObjectProvider<CallingConvention> convention) {
         boolean mockito = ClassUtils.isPresent("org.mockito.Mockito", Stubbing.class.getClassLoader());
         return new AdvisorChain(
-                decorators.orderedStream().toList(), target -> mockito && Stubbing.isInProgress(target));
+                decorators.orderedStream().toList(),
+                target -> mockito && Stubbing.isInProgress(target),
+                convention.getIfAvailable(() -> CallingConvention.JAVA));
     }
 
     @Bean

@@ -3,6 +3,7 @@ package dev.offload.autoconfigure;
 import dev.offload.offloading.method.BlockingMethods;
 import dev.offload.offloading.netty.ReactorNettySupport;
 import dev.offload.offloading.security.UserWebFilter;
+import dev.offload.offloading.web.HandlerCallListener;
 import dev.offload.offloading.webflux.ControllerAdapter;
 import dev.offload.offloading.webflux.ControllerEntryPoint;
 import dev.offload.offloading.webflux.HandlerCalls;
@@ -41,8 +42,11 @@ public final class WebFluxHandlersAutoConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static HandlerCalls offloadHandlerCalls(ObjectProvider<ServerSupport> server) {
-        return new HandlerCalls(server.getIfAvailable(() -> new ServerSupport() {}));
+    static HandlerCalls offloadHandlerCalls(
+            ObjectProvider<ServerSupport> server, ObjectProvider<HandlerCallListener> listeners) {
+        return new HandlerCalls(
+                server.getIfAvailable(() -> new ServerSupport() {}),
+                listeners.orderedStream().toList());
     }
 
     @Bean

@@ -190,6 +190,22 @@ public final class Call implements TaskOwner {
                 .hide());
     }
 
+    /**
+     * Runs work as a continuation, beside the call's other tasks or, for a subscriber inside a transaction, on that
+     * transaction's thread. With {@code inPlace} it runs at once if the current thread will do.
+     */
+    public void execute(Runnable work, ContextView subscriber, boolean inPlace) {
+        if (inPlace) {
+            executor(newWorker(), subscriber).execute(work);
+            return;
+        }
+        PinnedThread pinned = PinnedThread.of(subscriber);
+        Runnable inContext = () -> runInPlace(work);
+        if (pinned == null || !pinned.tryEnqueue(inContext)) {
+            newWorker().add(inContext, false);
+        }
+    }
+
     /** Waits, before the call's first task, for the part of its context that is not at hand. */
     void completeContext(Mono<Context> pending, Runnable then) {
         Disposable lookUp = pending.subscribe(

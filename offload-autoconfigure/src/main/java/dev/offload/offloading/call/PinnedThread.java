@@ -92,9 +92,12 @@ public final class PinnedThread {
             work.run();
             return true;
         }
-        synchronized (this) {
-            return !closed && inbox.add(work);
-        }
+        return tryEnqueue(work);
+    }
+
+    /** As {@link #tryExecute}, but never runs the work before it returns. */
+    synchronized boolean tryEnqueue(Runnable work) {
+        return !closed && inbox.add(work);
     }
 
     private void wakeUp() {

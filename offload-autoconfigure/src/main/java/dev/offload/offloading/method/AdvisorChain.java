@@ -17,11 +17,14 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 public final class AdvisorChain implements BeanPostProcessor {
     private final List<AdviceDecorator> decorators;
     private final Predicate<Object> isBeingStubbed;
+    private final CallingConvention convention;
 
     /** {@code isBeingStubbed} tells whether a target is a test's spy, and the current invocation only describes a stub. */
-    public AdvisorChain(List<AdviceDecorator> decorators, Predicate<Object> isBeingStubbed) {
+    public AdvisorChain(
+            List<AdviceDecorator> decorators, Predicate<Object> isBeingStubbed, CallingConvention convention) {
         this.decorators = decorators;
         this.isBeingStubbed = isBeingStubbed;
+        this.convention = convention;
     }
 
     @Override
@@ -38,7 +41,7 @@ public final class AdvisorChain implements BeanPostProcessor {
     void arrange(Advised proxy, BlockingClass beanClass) {
         Advisor[] before = proxy.getAdvisors();
         Arrays.stream(before).forEach(proxy::removeAdvisor);
-        proxy.addAdvisor(new OffloadInterceptor(beanClass, isBeingStubbed));
+        proxy.addAdvisor(new OffloadInterceptor(beanClass, isBeingStubbed, convention));
         for (Advisor advisor : before) {
             if (!(advisor instanceof BlockingMethodAdvisor)) {
                 for (AdviceDecorator decorator : decorators) {
@@ -47,6 +50,9 @@ public final class AdvisorChain implements BeanPostProcessor {
                 proxy.addAdvisor(advisor);
                 proxy.addAdvisor(new ContinuationInterceptor(beanClass));
             }
+        }
+        if (beanClass.methods().anyMatch(BlockingMethod::isSuspending)) {
+            proxy.addAdvisor(new SuspendingJoinPoint(beanClass, convention));
         }
     }
 }

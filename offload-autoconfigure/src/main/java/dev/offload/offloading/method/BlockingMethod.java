@@ -10,16 +10,23 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.function.SingletonSupplier;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** A method that {@code @Blocking} applies to, as a member of one bean class. */
 public final class BlockingMethod {
+    private static final String FLOW = "kotlinx.coroutines.flow.Flow";
+
     private final Class<?> beanClass;
     private final Method method;
     private final Class<?> returnType;
+    private final boolean suspending;
     private final String scheduler;
     private final EntryPoint entryPoint;
     private final @Nullable ReactiveAdapter adapter;
@@ -36,7 +43,8 @@ public final class BlockingMethod {
         this.method = method;
         this.scheduler = scheduler;
         this.entryPoint = entryPoint;
-        this.returnType = ResolvableType.forMethodReturnType(method, beanClass).resolve(method.getReturnType());
+        this.returnType = returnTypeOf(beanClass, method).resolve(method.getReturnType());
+        this.suspending = KotlinDetector.isSuspendingFunction(method);
         this.adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(returnType);
         // The routes of a @Bean method return publishers, though the method does not.
         this.operation =
@@ -49,8 +57,23 @@ public final class BlockingMethod {
         return MethodNames.of(named.getName(), method.getName());
     }
 
+    /**
+     * The return type as advice sees it. Spring presents a Kotlin {@code suspend} function as returning a {@code Mono} of
+     * its result, or a {@code Flux} in place of a {@code Flow}.
+     */
+    public static ResolvableType returnTypeOf(Class<?> beanClass, Method method) {
+        ResolvableType declared = ResolvableType.forMethodReturnType(method, beanClass);
+        if (!KotlinDetector.isSuspendingFunction(method)) {
+            return declared;
+        }
+        return new MethodParameter(method, -1).getParameterType().getName().equals(FLOW)
+                ? ResolvableType.forClassWithGenerics(Flux.class, declared.getGeneric())
+                : ResolvableType.forClassWithGenerics(Mono.class, declared);
+    }
+
     static boolean isAsync(Method method) {
-        return ReactiveAdapterRegistry.getSharedInstance().getAdapter(method.getReturnType()) != null;
+        return KotlinDetector.isSuspendingFunction(method)
+                || ReactiveAdapterRegistry.getSharedInstance().getAdapter(method.getReturnType()) != null;
     }
 
     public Class<?> beanClass() {
@@ -61,7 +84,7 @@ public final class BlockingMethod {
         return method;
     }
 
-    /** With the bean class's type arguments filled in. */
+    /** See {@link #returnTypeOf}. The bean class's type arguments are filled in. */
     public Class<?> returnType() {
         return returnType;
     }
@@ -90,6 +113,14 @@ public final class BlockingMethod {
 
     public boolean isAsync() {
         return adapter != null;
+    }
+
+    public boolean isSuspending() {
+        return suspending;
+    }
+
+    public boolean returnsFlow() {
+        return returnType.getName().equals(FLOW);
     }
 
     public boolean isMultiValue() {

@@ -1,8 +1,8 @@
 package dev.offload.offloading.method;
 
 import dev.offload.offloading.call.Offloaders;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapter;
 import reactor.core.publisher.Mono;
 
@@ -22,25 +22,14 @@ public final class MethodRules {
     public static @Nullable Problem asyncResult(BlockingMethod method) {
         Class<?> returned = method.returnType();
         ReactiveAdapter adapter = method.adapter();
-        Problem kotlin = notCoroutine(method);
-        if (kotlin != null || (adapter != null && returned.isInstance(adapter.fromPublisher(Mono.empty())))) {
-            return kotlin;
-        }
-        return method.problem(
-                "it returns " + returned.getSimpleName() + ", which cannot stand for a result that comes later.",
-                "Return a Mono, a Flux or a CompletableFuture, or annotate the handler that calls it. In a"
-                        + " @Blocking class, exempt it with @NonBlocking.");
-    }
-
-    public static @Nullable Problem notCoroutine(BlockingMethod method) {
-        boolean suspends = Arrays.stream(method.method().getParameterTypes())
-                .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"));
-        if (!suspends && !method.returnType().getName().startsWith("kotlinx.coroutines.")) {
+        if (adapter != null && returned.isInstance(adapter.fromPublisher(Mono.empty()))) {
             return null;
         }
         return method.problem(
-                "Kotlin's suspend functions, Flow and Deferred are not supported, as they resume on other threads.",
-                "Remove the annotation, and use withContext(offload.scheduler().asCoroutineDispatcher()) { ... },"
-                        + " or flowOn with that dispatcher.");
+                "it returns " + returned.getSimpleName() + ", which cannot stand for a result that comes later.",
+                (KotlinDetector.isKotlinType(method.beanClass())
+                                ? "Make it a suspend function, return a Flow,"
+                                : "Return a Mono, a Flux or a CompletableFuture,")
+                        + " or annotate the handler that calls it. In a @Blocking class, exempt it with @NonBlocking.");
     }
 }

@@ -4,8 +4,8 @@ import dev.offload.offloading.call.Call;
 import java.lang.reflect.Method;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.context.i18n.LocaleContextHolder;
 import org.springframework.core.ReactiveAdapter;
 
@@ -16,10 +16,12 @@ import org.springframework.core.ReactiveAdapter;
 @SuppressWarnings("serial")
 final class OffloadInterceptor extends BlockingMethodAdvisor {
     private final Predicate<Object> isBeingStubbed;
+    private final CallingConvention convention;
 
-    OffloadInterceptor(BlockingClass beanClass, Predicate<Object> isBeingStubbed) {
+    OffloadInterceptor(BlockingClass beanClass, Predicate<Object> isBeingStubbed, CallingConvention convention) {
         super(beanClass);
         this.isBeingStubbed = isBeingStubbed;
+        this.convention = convention;
     }
 
     @Override
@@ -31,7 +33,7 @@ final class OffloadInterceptor extends BlockingMethodAdvisor {
                 running.restoreLocale();
             }
             Invocations.setCall(invocation, running);
-            return Invocations.proceed(invocation);
+            return convention.toCaller(method, invocation, Invocations.proceed(invocation));
         }
         ReactiveAdapter adapter = method.adapter();
         Object target = invocation.getThis();
@@ -40,11 +42,12 @@ final class OffloadInterceptor extends BlockingMethodAdvisor {
         }
         Object proxy = invocation.getProxy();
         Method invoked = invocation.getMethod();
-        return adapter.fromPublisher(method.entryPoint()
-                .offload(method, invocation.getArguments(), (call, arguments) -> {
+        Publisher<Object> offloaded = method.entryPoint()
+                .offload(method, invocation.getArguments().clone(), (call, arguments) -> {
                     call.expectMethod(method.operation());
                     return Invocations.toPublisher(
-                            adapter, () -> AopUtils.invokeJoinpointUsingReflection(proxy, invoked, arguments.clone()));
-                }));
+                            adapter, () -> convention.invoke(method, call, proxy, invoked, arguments.clone()));
+                });
+        return convention.toCaller(method, invocation, convention.fromPublisher(method, offloaded));
     }
 }

@@ -35,7 +35,7 @@ public record MethodSecurityRule(BeanFactory beans) implements MethodRule {
         if (beans.containsBean(REACTIVE)) {
             boolean secured = Stream.of(PreAuthorize.class, PostAuthorize.class, PreFilter.class, PostFilter.class)
                     .anyMatch(type -> find(method, type) != null);
-            return secured && !Publisher.class.isAssignableFrom(method.returnType())
+            return secured && !method.returnsFlow() && !Publisher.class.isAssignableFrom(method.returnType())
                     ? method.problem(
                             "reactive method security can guard only a method that returns a Mono or a Flux.",
                             "Return one, or use @EnableMethodSecurity in place of @EnableReactiveMethodSecurity.")

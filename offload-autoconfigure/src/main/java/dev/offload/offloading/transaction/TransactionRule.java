@@ -6,9 +6,9 @@ import dev.offload.offloading.method.MethodRule;
 import dev.offload.offloading.method.Problem;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.ReactiveAdapter;
+import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
 import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -47,7 +47,7 @@ public record TransactionRule(ListableBeanFactory beans) implements MethodRule {
                     "it demands its caller's transaction, which a future never joins.",
                     "Return a Mono, or let this method begin a transaction.");
         }
-        ResolvableType result = ResolvableType.forMethodReturnType(method.method(), method.beanClass());
+        ResolvableType result = BlockingMethod.returnTypeOf(method.beanClass(), method.method());
         if (settings.begins() && (method.isMultiValue() || wrapsPublisher(result, 3))) {
             return method.problem(
                     "its result holds a stream or a lazy body, which would be read after its thread-bound transaction"
@@ -58,10 +58,14 @@ public record TransactionRule(ListableBeanFactory beans) implements MethodRule {
         return null;
     }
 
+    private static boolean isLazy(Class<?> type) {
+        ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(type);
+        return adapter != null && adapter.getDescriptor().isDeferred();
+    }
+
     private static boolean wrapsPublisher(ResolvableType type, int depth) {
         return depth > 0
                 && Arrays.stream(type.getGenerics())
-                        .anyMatch(inner ->
-                                Publisher.class.isAssignableFrom(inner.toClass()) || wrapsPublisher(inner, depth - 1));
+                        .anyMatch(inner -> isLazy(inner.toClass()) || wrapsPublisher(inner, depth - 1));
     }
 }

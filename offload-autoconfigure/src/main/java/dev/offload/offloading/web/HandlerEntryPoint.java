@@ -55,7 +55,7 @@ public class HandlerEntryPoint implements EntryPoint {
         if (Annotations.isBeanFactory(method.method())) {
             return null;
         }
-        Problem returnType = method.isAsync() ? MethodRules.asyncResult(method) : MethodRules.notCoroutine(method);
+        Problem returnType = method.isAsync() ? MethodRules.asyncResult(method) : null;
         return returnType != null ? returnType : ProxyRules.check(method, false);
     }
 

@@ -63,6 +63,7 @@ public final class ControllerAdapter implements HandlerAdapter, Ordered, SmartIn
                     CurrentRequest.update(context, exchange);
                     return calls.admit(method, context, exchange, call -> {
                         call.expectMethod(method.operation());
+                        calls.entered(call, exchange.getAttributes());
                         ServerWebExchange offloaded = calls.exchangeFor(call, exchange);
                         return resultWriter.respond(
                                 call, offloaded, handler, delegate.obtain().handle(offloaded, handler));

@@ -3,7 +3,10 @@ package dev.offload.offloading.webflux;
 import dev.offload.offloading.call.Call;
 import dev.offload.offloading.call.Operation;
 import dev.offload.offloading.method.BlockingMethod;
+import dev.offload.offloading.web.HandlerCallListener;
 import dev.offload.offloading.web.RetryAfter;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.reactivestreams.Publisher;
 import org.springframework.http.HttpStatusCode;
@@ -16,9 +19,11 @@ import reactor.util.context.ContextView;
 /** Starts the call that handles a request, for controllers and routes alike. */
 public final class HandlerCalls {
     private final ServerSupport server;
+    private final List<HandlerCallListener> listeners;
 
-    public HandlerCalls(ServerSupport server) {
+    public HandlerCalls(ServerSupport server, List<HandlerCallListener> listeners) {
         this.server = server;
+        this.listeners = listeners;
     }
 
     /** If the call is rejected before it starts, an error response gets {@code Retry-After}. */
@@ -73,6 +78,13 @@ public final class HandlerCalls {
                     ? admit(method, context, exchange, recorded)
                     : method.offloader().mono(method.operation(), recorded);
         });
+    }
+
+    /** See {@link HandlerCallListener#entered}. */
+    void entered(Call call, Map<String, Object> attributes) {
+        for (HandlerCallListener listener : listeners) {
+            listener.entered(call, attributes);
+        }
     }
 
     /** The exchange as the code of a call sees it. */

@@ -15,10 +15,9 @@ import org.springframework.web.reactive.function.server.ServerResponse;
 public record HandlerFunctionEntryPoint(HandlerCalls calls) implements EntryPoint {
     @Override
     public boolean claims(Class<?> beanClass, Method method) {
-        ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(method.getReturnType());
-        Class<?> value = ResolvableType.forMethodReturnType(method, beanClass)
-                .getGeneric()
-                .toClass();
+        ResolvableType returned = BlockingMethod.returnTypeOf(beanClass, method);
+        ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned.toClass());
+        Class<?> value = returned.getGeneric().toClass();
         return adapter != null && !adapter.isMultiValue() && ServerResponse.class.isAssignableFrom(value);
     }
 

@@ -45,8 +45,10 @@ public final class RouteAdapter implements HandlerAdapter, Ordered {
                 // A route's filter may have given up on the call, and answered in its place.
                 return call == null || call.isCancelled()
                         ? known
-                        : call.continueMono(() ->
-                                resultWriter.respond(call, handlerCalls.exchangeFor(call, exchange), handler, known));
+                        : call.continueMono(() -> {
+                            handlerCalls.entered(call, exchange.getAttributes());
+                            return resultWriter.respond(call, handlerCalls.exchangeFor(call, exchange), handler, known);
+                        });
             });
         });
     }

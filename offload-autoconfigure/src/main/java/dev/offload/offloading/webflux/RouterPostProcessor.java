@@ -25,8 +25,10 @@ public record RouterPostProcessor(ConfigurableListableBeanFactory beans, Blockin
     }
 
     private <T extends ServerResponse> RouterFunction<T> offloaded(RouterFunction<T> routes, BlockingMethod method) {
-        return routes.filter((request, handler) ->
-                calls.route(method, call -> handler.handle(new OffloadedRequest(request, call, calls))));
+        return routes.filter((request, handler) -> calls.route(method, call -> {
+            calls.entered(call, request.attributes());
+            return handler.handle(new OffloadedRequest(request, call, calls));
+        }));
     }
 
     private @Nullable BlockingMethod factoryMethod(String beanName) {

@@ -10,8 +10,6 @@ import dev.offload.support.App.Feature;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import kotlin.coroutines.Continuation;
-import kotlinx.coroutines.flow.Flow;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,9 +64,6 @@ class AuditTest {
                         "Methods#plain: it returns String",
                         "Methods#special: it returns ConnectableFlux",
                         "Methods#typo: @Blocking(\"jbdc\") names no scheduler.\n    Configured: default, jdbc. Correct the name, or set offload.schedulers.jbdc.max-concurrency.",
-                        "Methods#suspending: Kotlin's",
-                        "Methods#flow: Kotlin's",
-                        "withContext(offload.scheduler()",
                         "Methods#both: it is both",
                         "Methods#pointless: @NonBlocking has no @Blocking",
                         "Whole#setName: it returns void",
@@ -130,17 +125,6 @@ class AuditTest {
         @Blocking("jbdc")
         Mono<String> typo() {
             return Mono.empty();
-        }
-
-        /** As Kotlin compiles {@code suspend fun suspending(): String}. */
-        @Blocking
-        Object suspending(Continuation<? super String> continuation) {
-            return "";
-        }
-
-        @Blocking
-        Flow<String> flow() {
-            return null;
         }
 
         @Blocking

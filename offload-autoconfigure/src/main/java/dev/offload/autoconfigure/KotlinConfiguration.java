@@ -1,0 +1,50 @@
+package dev.offload.autoconfigure;
+
+import dev.offload.offloading.kotlin.CoroutineConvention;
+import dev.offload.offloading.kotlin.CoroutineRule;
+import dev.offload.offloading.kotlin.FlowAdapter;
+import dev.offload.offloading.kotlin.HandlerCoroutines;
+import dev.offload.offloading.method.CallingConvention;
+import dev.offload.offloading.method.MethodRule;
+import dev.offload.offloading.web.HandlerCallListener;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.DependsOn;
+import org.springframework.context.annotation.Role;
+
+/** {@code @Blocking} on Kotlin's {@code suspend} functions and {@code Flow}. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(name = "kotlin.coroutines.Continuation")
+final class KotlinConfiguration {
+    private KotlinConfiguration() {}
+
+    @Bean
+    static MethodRule offloadCoroutineRule() {
+        return new CoroutineRule();
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnClass(name = CoroutineRule.REACTOR_BRIDGE)
+    static FlowAdapter offloadFlowAdapter() {
+        return new FlowAdapter();
+    }
+
+    /** Annotated methods look their adapters up once, so the one for {@code Flow} is registered first. */
+    @Bean
+    @DependsOn("offloadFlowAdapter")
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnClass(name = CoroutineRule.REACTOR_BRIDGE)
+    static CallingConvention offloadCoroutineConvention() {
+        return new CoroutineConvention();
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnClass(name = {CoroutineRule.REACTOR_BRIDGE, "org.springframework.web.server.CoWebFilter"})
+    static HandlerCallListener offloadHandlerCoroutines() {
+        return new HandlerCoroutines();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.offload.offloading.kotlin;
+
+import dev.offload.offloading.call.Call;
+import java.util.Objects;
+import kotlin.coroutines.CoroutineContext;
+import kotlin.coroutines.EmptyCoroutineContext;
+import kotlinx.coroutines.flow.Flow;
+import kotlinx.coroutines.reactive.ReactiveFlowKt;
+import kotlinx.coroutines.reactor.ReactorFlowKt;
+import org.reactivestreams.Publisher;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.ReactiveAdapter;
+import org.springframework.core.ReactiveAdapterRegistry;
+import reactor.core.publisher.Flux;
+import reactor.util.context.ContextView;
+
+/**
+ * Makes Spring collect a {@code Flow} on the scheduler if its subscriber is in a call. A response's body can hide a flow
+ * from all advice, but Spring always converts it through a {@link ReactiveAdapterRegistry}.
+ */
+public final class FlowAdapter implements BeanPostProcessor {
+    static {
+        // Routes and advice use this one. The adapter holds no state, and so is never removed.
+        registerWith(ReactiveAdapterRegistry.getSharedInstance());
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String beanName) {
+        if (bean instanceof ReactiveAdapterRegistry registry
+                && registry != ReactiveAdapterRegistry.getSharedInstance()) {
+            registerWith(registry);
+        }
+        return bean;
+    }
+
+    private static void registerWith(ReactiveAdapterRegistry registry) {
+        ReactiveAdapter standard = registry.getAdapter(Flow.class);
+        if (standard != null) {
+            registry.registerReactiveTypeOverride(
+                    standard.getDescriptor(), flow -> toPublisher(flow, standard), standard::fromPublisher);
+        }
+    }
+
+    private static Publisher<Object> toPublisher(Object flow, ReactiveAdapter standard) {
+        // Spring's adapter captures the thread-locals of the thread that converts.
+        Publisher<Object> outsideCalls = standard.toPublisher(flow);
+        return Flux.deferContextual(subscriber -> {
+            Call call = Call.enclosing(subscriber);
+            return call == null ? outsideCalls : collectIn(call, subscriber, flow, collectorOf(subscriber));
+        });
+    }
+
+    @SuppressWarnings("unchecked")
+    static Flux<Object> collectIn(Call call, ContextView subscriber, Object flow, CoroutineContext inherited) {
+        return ReactorFlowKt.asFlux((Flow<Object>) flow, CallDispatcher.contextFor(call, subscriber, inherited));
+    }
+
+    /** Hands the collector's coroutine context to the flow behind the publisher, as {@code flowOn} would. */
+    static Flow<Object> toFlow(Publisher<Object> publisher) {
+        return (collector, continuation) -> ReactiveFlowKt.asFlow(Flux.from(publisher)
+                        .contextWrite(context -> context.put(CoroutineContext.class, continuation.getContext())))
+                .collect(collector, continuation);
+    }
+
+    private static CoroutineContext collectorOf(ContextView subscriber) {
+        return Objects.requireNonNull(subscriber.getOrDefault(CoroutineContext.class, EmptyCoroutineContext.INSTANCE));
+    }
+}
