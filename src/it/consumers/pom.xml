@@ -63,6 +63,7 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.14.1</version>
         <configuration>
+          <excludes>**/${other-generation}*.java</excludes>
           <testExcludes>**/${other-generation}*.java</testExcludes>
         </configuration>
       </plugin>

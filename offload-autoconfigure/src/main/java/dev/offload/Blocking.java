@@ -29,6 +29,6 @@ import java.lang.annotation.Target;
 @Target({ElementType.METHOD, ElementType.TYPE})
 public @interface Blocking {
 
-    /** The scheduler's name: {@code default}, or one from {@code offload.schedulers.*}. */
+    /** The scheduler's name: {@code default}, {@code jdbc}, or one from {@code offload.schedulers.*}. */
     String value() default "default";
 }

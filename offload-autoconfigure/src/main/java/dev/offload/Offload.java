@@ -31,7 +31,8 @@ public interface Offload {
     /**
      * Opens a stream for each subscription and pulls its elements as they are requested. Opening, pulling and closing
      * all happen on the scheduler, with the subscriber's context, though not always on the same thread. The stream is
-     * closed on completion, error and cancellation, holds no thread between pulls, and is never rejected once open.
+     * closed on completion, error and cancellation. While it is open it keeps its permit, but holds no thread between
+     * pulls.
      */
     <T> Flux<T> stream(Callable<? extends Stream<T>> rows);
 
@@ -44,7 +45,7 @@ public interface Offload {
 
     /**
      * Returns the scheduler itself, for {@code publishOn} and {@code subscribeOn}. Context travels as it does on any
-     * Reactor scheduler. The application context owns it: there is no need to dispose of it.
+     * Reactor scheduler. The application context owns it, and disposing of it does nothing.
      */
     Scheduler scheduler();
 }

@@ -27,7 +27,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     private static final int BATCH_BYTES = 16 * 1024;
     private static final long HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    private static final int MAX_QUEUED_BYTES = 3 * BATCH_BYTES;
+    private static final int MAX_QUEUED_BYTES = 2 * BATCH_BYTES;
 
     /** One request is for as many rows as should fill a batch, and for this many at most. */
     private static final int MAX_PREFETCH = 64;

@@ -1,5 +1,15 @@
 package dev.offload.offloading.method;
 
+import java.util.function.Supplier;
+import org.springframework.resilience.annotation.ConcurrencyLimit;
+import org.springframework.util.ClassUtils;
+import org.springframework.resilience.annotation.EnableResilientMethods;
+import dev.offload.support.Gate;
+import java.util.concurrent.CompletableFuture;
+import dev.offload.offloading.scheduler.Pools;
+import org.junit.jupiter.api.condition.EnabledIf;
+
+import static dev.offload.support.Eventually.eventually;
 import static dev.offload.support.App.DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -229,6 +239,39 @@ class WaysInTest {
                 });
             }
             return bean;
+        }
+    }
+
+    @Test
+    @EnabledIf("hasConcurrencyLimit")
+    void concurrencyLimitSurroundsTheBody() {
+        try (App app = App.nonWeb(Limited.class).start();
+                Gate gate = new Gate()) {
+            Limited limited = app.bean(Limited.class);
+            CompletableFuture<String> first = limited.enter(gate::pass).toFuture();
+            gate.awaitArrivals(1);
+
+            CompletableFuture<String> second = limited.enter(WaysInTest::thread).toFuture();
+            eventually(() -> assertThat(app.bean(Pools.class).find("default").oldestRunning(2))
+                    .hasSize(2)
+                    .allMatch(task -> task.thread().getState() == Thread.State.WAITING || task.thread().getState() == Thread.State.TIMED_WAITING));
+            assertThat(second).isNotDone();
+
+            gate.open();
+            assertThat(CompletableFuture.allOf(first, second)).succeedsWithin(DEADLINE);
+        }
+    }
+
+    static boolean hasConcurrencyLimit() {
+        return ClassUtils.isPresent("org.springframework.resilience.annotation.ConcurrencyLimit", null);
+    }
+
+    @EnableResilientMethods
+    static class Limited {
+        @Blocking
+        @ConcurrencyLimit(1)
+        public Mono<String> enter(Supplier<String> body) {
+            return Mono.just(body.get());
         }
     }
 }

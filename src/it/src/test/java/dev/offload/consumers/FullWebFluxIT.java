@@ -108,7 +108,12 @@ class FullWebFluxIT extends RunningConsumer {
     }
 
     @Test
-    void handlerWithoutTheAnnotationRunsWhereBootPutsIt() {
+void annotatedHealthIndicatorRunsOnItsScheduler() {
+assertThat(client.read("/actuator/health")).contains("thread=offload-default-", "requestId=r-1 ");
+}
+
+@Test
+void handlerWithoutTheAnnotationRunsWhereBootPutsIt() {
         assertThat(client.read("/where"))
                 .contains(threads == Threads.VIRTUAL_BY_BOOT ? "thread=task-" : "thread=reactor-http-");
     }

@@ -33,8 +33,12 @@ class ReportController {
         return Where.now();
     }
 
-    @Blocking
-    @PostMapping("/body")
+    @Blocking("jdbc")
+@GetMapping("/query")
+String query() { return Where.now(); }
+
+@Blocking
+@PostMapping("/body")
     Mono<String> body(@RequestBody Mono<String> body) {
         return body.map(text -> Where.now());
     }

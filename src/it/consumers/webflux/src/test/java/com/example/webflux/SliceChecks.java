@@ -28,7 +28,10 @@ abstract class SliceChecks {
     }
 
     @Test
-    void plainHandlerIsLeftAlone() {
+void jdbcSchedulerExistsWithNoDataSource() { assertThat(get("/query")).contains("thread=offload-jdbc-"); }
+
+@Test
+void plainHandlerIsLeftAlone() {
         assertThat(get("/plain")).contains("requestId=null ").doesNotContain("offload-");
     }
 

@@ -38,7 +38,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-class LifecycleTest {
+class LifecycleIT {
 
     @Test
     void requestsDrainThenBackgroundWorkAndOnlyThenTheDatabaseCloses() {
