@@ -117,6 +117,7 @@
             <consumers.repository>${consumers.repository}</consumers.repository>
             <offload.version>${project.version}</offload.version>
             <boot.oldest>${spring-boot.oldest.version}</boot.oldest>
+            <boot.middle>4.1.3</boot.middle>
             <boot.newest>${spring-boot.version}</boot.newest>
           </systemPropertyVariables>
         </configuration>

@@ -1,5 +1,6 @@
 package dev.offload.autoconfigure;
 
+import dev.offload.offloading.kotlin.CoRouterRule;
 import dev.offload.offloading.kotlin.CoroutineConvention;
 import dev.offload.offloading.kotlin.CoroutineRule;
 import dev.offload.offloading.kotlin.FlowAdapter;
@@ -23,6 +24,11 @@ final class KotlinConfiguration {
     @Bean
     static MethodRule offloadCoroutineRule() {
         return new CoroutineRule();
+    }
+
+    @Bean
+    static MethodRule offloadCoRouterRule() {
+        return new CoRouterRule();
     }
 
     @Bean

@@ -21,12 +21,10 @@ final class CallDispatcher extends CoroutineDispatcher {
 
     /**
      * The context for a coroutine that runs in a call, on behalf of a subscriber. That subscriber cancels it and supplies
-     * its Reactor context. It inherits all other elements, and those that set thread-locals override the call's.
+     * its Reactor context. It inherits all other elements.
      */
     static CoroutineContext contextFor(Call call, ContextView subscriber, CoroutineContext inherited) {
-        return new ThreadLocalsElement(call)
-                .plus(inherited.minusKey(Job.Key).minusKey(ReactorContext.Key).minusKey(ThreadLocalsElement.KEY))
-                .plus(new CallDispatcher(call, subscriber));
+        return ThreadLocalsElement.addTo(inherited.minusKey(Job.Key).minusKey(ReactorContext.Key), call).plus(new CallDispatcher(call, subscriber));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.offload.offloading.kotlin;
 
+import java.util.Objects;
 import dev.offload.offloading.call.Call;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.method.CallingConvention;
@@ -55,7 +56,7 @@ public final class CoroutineConvention implements CallingConvention {
     @Override
     public @Nullable Object toCaller(BlockingMethod method, ProxyMethodInvocation invocation, @Nullable Object result) {
         if (!method.isSuspending()
-                || !(result instanceof Mono<?> mono)
+                || method.isMultiValue()
                 || !(function(invocation.getMethod()).returnsValueClass()
                         || AopUtils.isJdkDynamicProxy(invocation.getProxy()))) {
             return result;
@@ -63,6 +64,7 @@ public final class CoroutineConvention implements CallingConvention {
         @Nullable Object[] arguments = invocation.getArguments();
         Continuation<Object> caller = SuspendingFunction.callerOf(arguments);
         arguments[arguments.length - 1] = NOBODY;
+        Mono<?> mono = Mono.from(Objects.requireNonNull(method.adapter()).toPublisher(result));
         ContinuationKt.<Object>startCoroutine(waiting -> MonoKt.awaitSingleOrNull(mono, waiting), caller);
         return Mono.never();
     }

@@ -45,7 +45,8 @@ public final class BlockingMethod {
         this.entryPoint = entryPoint;
         this.returnType = returnTypeOf(beanClass, method).resolve(method.getReturnType());
         this.suspending = KotlinDetector.isSuspendingFunction(method);
-        this.adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(returnType);
+        ReactiveAdapter standard = ReactiveAdapterRegistry.getSharedInstance().getAdapter(returnType);
+        this.adapter = suspending && standard != null ? acceptingPlainValues(standard) : standard;
         // The routes of a @Bean method return publishers, though the method does not.
         this.operation =
                 Operation.ofMethod(nameOf(beanClass, method), adapter != null || Annotations.isBeanFactory(method));
@@ -69,6 +70,14 @@ public final class BlockingMethod {
         return new MethodParameter(method, -1).getParameterType().getName().equals(FLOW)
                 ? ResolvableType.forClassWithGenerics(Flux.class, declared.getGeneric())
                 : ResolvableType.forClassWithGenerics(Mono.class, declared);
+    }
+
+    /** Advice may answer a {@code suspend} function with the result itself, as a cache does. */
+    private static ReactiveAdapter acceptingPlainValues(ReactiveAdapter adapter) {
+        return new ReactiveAdapter(
+                adapter.getDescriptor(),
+                result -> result instanceof Publisher<?> publisher ? publisher : Mono.just(result),
+                adapter::fromPublisher);
     }
 
     static boolean isAsync(Method method) {

@@ -1,3 +1,5 @@
+@file:Suppress("DEPRECATION") // NoOpPasswordEncoder
+
 package com.example.coroutines
 
 import dev.offload.Blocking
@@ -27,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest
 import org.junit.jupiter.params.provider.ValueSource
 import org.springframework.cache.annotation.Cacheable
 import org.springframework.cache.annotation.EnableCaching
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager
 import org.springframework.context.annotation.Bean
 import org.springframework.context.annotation.Configuration
 import org.springframework.context.annotation.Primary
@@ -39,6 +42,7 @@ import org.springframework.security.config.annotation.method.configuration.Enabl
 import org.springframework.security.core.context.SecurityContextHolder
 import org.springframework.security.core.userdetails.MapReactiveUserDetailsService
 import org.springframework.security.core.userdetails.User
+import org.springframework.security.crypto.password.NoOpPasswordEncoder
 import org.springframework.stereotype.Component
 import org.springframework.transaction.annotation.Propagation
 import org.springframework.transaction.annotation.Transactional
@@ -70,8 +74,10 @@ class AdviceTest :
 
         /** The default one would replace each password by a slow hash. */
         @Bean
-        @Suppress("DEPRECATION")
-        fun passwords() = org.springframework.security.crypto.password.NoOpPasswordEncoder.getInstance()
+        fun passwords() = NoOpPasswordEncoder.getInstance()
+
+        @Bean
+        fun caches() = ConcurrentMapCacheManager()
 
         @Bean
         @Primary

@@ -10,9 +10,21 @@ import kotlinx.coroutines.flow.StateFlow
 import kotlinx.coroutines.flow.flowOf
 import org.assertj.core.api.Assertions.assertThatThrownBy
 import org.junit.jupiter.api.Test
+import org.springframework.context.annotation.Bean
+import org.springframework.context.annotation.Configuration
 import org.springframework.http.ResponseEntity
 import org.springframework.stereotype.Component
 import org.springframework.transaction.annotation.Transactional
+import org.springframework.web.reactive.function.server.CoRouterFunctionDsl
+import org.springframework.web.reactive.function.server.buildAndAwait
+import org.springframework.web.reactive.function.server.coRouter
+
+private fun CoRouterFunctionDsl.ping() = GET("/ping") { ok().buildAndAwait() }
+
+private fun CoRouterFunctionDsl.recover() {
+    ping()
+    onError<IllegalStateException> { _, _ -> ok().buildAndAwait() }
+}
 
 class RefusalTest {
     @Blocking
@@ -41,9 +53,35 @@ class RefusalTest {
         suspend fun load() = ""
     }
 
+    @Configuration
+    class Routes {
+        @Bean
+        @Blocking
+        fun nested() = coRouter {
+            "/a".nest {
+                ping()
+                filter { request, next -> next(request) }
+            }
+        }
+
+        @Bean
+        @Blocking
+        fun extended() = coRouter { recover() }
+
+        @Bean
+        @Blocking
+        fun fine() = coRouter { ping() }
+
+        @Bean
+        fun fineWithoutAnnotation() = coRouter { recover() }
+    }
+
     @Test
     fun `start-up lists what cannot work`() {
-        assertThatThrownBy { App.webFlux(Functions::class.java, Closed::class.java).with(Feature.JDBC).start() }
+        val application =
+            App.webFlux(Functions::class.java, Closed::class.java, Routes::class.java).with(Feature.JDBC)
+
+        assertThatThrownBy { application.start() }
             .hasMessageContainingAll(
                 "Functions#plain: it returns String",
                 "Make it a suspend function, return a Flow,",
@@ -52,6 +90,8 @@ class RefusalTest {
                 "Functions#rows: its result holds a stream",
                 "Functions#lateRows: its result holds a stream",
                 "Functions#entity: its result holds a stream",
+                "Routes#nested: its coRouter has a filter",
+                "Routes#extended: its coRouter has a filter or an onError block",
                 "Closed#load: it is final",
             )
             .hasMessageNotContaining("#fine")

@@ -13,6 +13,7 @@ import java.util.concurrent.Semaphore
 import java.util.concurrent.TimeUnit.SECONDS
 import kotlin.coroutines.CoroutineContext
 import kotlinx.coroutines.CompletableDeferred
+import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.async
 import kotlinx.coroutines.awaitAll
@@ -20,6 +21,7 @@ import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.coroutineScope
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.Flow
+import kotlinx.coroutines.flow.emitAll
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.flow.flowOn
 import kotlinx.coroutines.flow.map
@@ -98,6 +100,9 @@ class ResumptionTest :
 
         @GetMapping("/io")
         suspend fun onAnotherDispatcher() = withContext(Dispatchers.IO) { resumed() }
+
+        @GetMapping("/io-flow")
+        fun flowOnAnotherDispatcher() = flow { emitAll(rows().flowOn(CoroutineName("inner"))) }.flowOn(Dispatchers.IO)
 
         @Blocking
         @GetMapping("/parallel")
@@ -242,6 +247,7 @@ class ResumptionTest :
     @Test
     fun `another dispatcher has the context while it works for the request and not afterwards`() = withDeadline {
         assertThat(get("/io")).startsWith("DefaultDispatcher").endsWith("/r-1/fr")
+        assertThat(get("/io-flow").trim().split(" ")).hasSize(3).allMatch { it.matches(Regex("Default.*/r-1/fr")) }
 
         val everyThread = CyclicBarrier(16)
         val later = List(16) { async(Dispatchers.IO) { everyThread.await(30, SECONDS).let { Where.now() } } }

@@ -5,6 +5,7 @@ import dev.offload.support.App
 import dev.offload.support.Where
 import jakarta.validation.constraints.Min
 import java.io.IOException
+import kotlin.coroutines.CoroutineContext
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.Dispatchers
@@ -55,7 +56,10 @@ private suspend fun inherited(): String {
     return "${context[CoroutineName]?.name}/${context[ReactorContext]?.context?.getOrDefault("tenant", "")}"
 }
 
-private val callersContext = Dispatchers.IO + CoroutineName("caller") + ReactorContext(Context.of("tenant", "acme"))
+private suspend fun callersContext(): CoroutineContext {
+    val reactor = currentCoroutineContext()[ReactorContext]?.context ?: Context.empty()
+    return Dispatchers.IO + CoroutineName("caller") + ReactorContext(reactor.put("tenant", "acme"))
+}
 
 /** The annotation changes the thread, and nothing else. */
 class SameResultTest :
@@ -97,7 +101,7 @@ class SameResultTest :
         suspend fun valid(@RequestParam @Min(1) size: Int) = size
 
         @GetMapping("/entity")
-        suspend fun entity() = ResponseEntity.status(201).header("Kind", "made").body("body")
+        suspend fun entity() = ResponseEntity.status(201).header("Kind", "made:").body("body")
 
         @GetMapping("/mono")
         suspend fun mono() = Mono.just("inner")
@@ -135,7 +139,7 @@ class SameResultTest :
 
     class Filter : CoWebFilter() {
         override suspend fun filter(exchange: ServerWebExchange, chain: CoWebFilterChain) =
-            if ("Filtered" in exchange.request.queryParams) withContext(callersContext) { chain.filter(exchange) }
+            if ("Filtered" in exchange.request.queryParams) withContext(callersContext()) { chain.filter(exchange) }
             else chain.filter(exchange)
     }
 
@@ -178,29 +182,32 @@ class SameResultTest :
         delimiter = '|',
         textBlock =
             """
-            /unit               | 200 []
-            /status             | 202 []
-            /null               | 200 []
-            /name?name=a        | 200 [] a!
-            /late-name          | 200 [] late
-            /count?count=1      | 200 [] 2
-            /default            | 200 [] 7
-            /default?size=2     | 200 [] 2
-            /valid?size=0       | 400 []
-            /entity             | 201 [made] body
-            /mono               | 200 [] inner
-            /missing            | 404 []
-            /checked            | 502 [] io
-            /numbers            | 200 [] [1,2]
-            /late-numbers       | 200 [] [1,2]
-            /inherited?Filtered | 200 [] caller/acme""",
+            /unit               | 200
+            /status             | 202
+            /null               | 200
+            /name?name=a        | 200 "?a!"?
+            /late-name          | 200 "?late"?
+            /count?count=1      | 200 2
+            /default            | 200 7
+            /default?size=2     | 200 2
+            /valid?size=0       | 400
+            /entity             | 201 made:body
+            /mono               | 200 .*inner.*
+            /missing            | 404
+            /checked            | 502 io
+            /numbers            | 200 .1,2.
+            /late-numbers       | 200 .1,2.
+            /inherited?Filtered | 200 caller/acme""",
     )
     fun `handler answers as it does without the annotation`(path: String, expected: String) {
         fun answer(controller: String) =
             app.get(controller + path).run {
-                "${statusCode()} ${headers().allValues("Kind")} ${if (statusCode() in 400..499) "" else body()}".trim()
+                // The body of an error holds its time and its path.
+                val body = if (statusCode() in 400..499) "" else body()
+                "${statusCode()} ${headers().firstValue("Kind").orElse("")}$body".trim()
             }
-        assertThat(answer("/annotated")).isEqualTo(answer("/unannotated")).isEqualTo(expected)
+        // How Spring encodes a value class or an inner Mono differs between its releases.
+        assertThat(answer("/annotated")).isEqualTo(answer("/unannotated")).matches(expected)
     }
 
     @Test
@@ -248,7 +255,7 @@ class SameResultTest :
     @Test
     fun `bean inherits its caller's coroutine context`() = withDeadline {
         val service = bean<Service>()
-        withContext(callersContext) {
+        withContext(callersContext()) {
             assertThat(service.run { inherited() }).isEqualTo("caller/acme")
             assertThat(service.context().single()).isEqualTo("caller/acme")
             assertThat(service.lateContext().single()).isEqualTo("caller/acme caller/acme")
