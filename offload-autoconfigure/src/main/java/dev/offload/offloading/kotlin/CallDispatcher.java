@@ -24,7 +24,8 @@ final class CallDispatcher extends CoroutineDispatcher {
      * its Reactor context. It inherits all other elements.
      */
     static CoroutineContext contextFor(Call call, ContextView subscriber, CoroutineContext inherited) {
-        return ThreadLocalsElement.addTo(inherited.minusKey(Job.Key).minusKey(ReactorContext.Key), call).plus(new CallDispatcher(call, subscriber));
+        return ThreadLocalsElement.addTo(inherited.minusKey(Job.Key).minusKey(ReactorContext.Key), call)
+                .plus(new CallDispatcher(call, subscriber));
     }
 
     @Override

@@ -1,11 +1,11 @@
 package dev.offload.offloading.kotlin;
 
-import java.util.stream.Stream;
 import dev.offload.offloading.method.Annotations;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.method.MethodRule;
 import dev.offload.offloading.method.Problem;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
 
@@ -26,7 +26,8 @@ public final class CoRouterRule implements MethodRule {
         }
         Set<String> used = DslScanner.membersUsedBy(method.method(), DSL);
         // onError<T> is inlined, and leaves a call of getBuilder.
-        boolean unconfined = Stream.of(".filter", ".onError", ".getBuilder").anyMatch(name -> used.contains(DSL + name));
+        boolean unconfined =
+                Stream.of(".filter", ".onError", ".getBuilder").anyMatch(name -> used.contains(DSL + name));
         return unconfined && !used.contains(ATTRIBUTE)
                 ? method.problem(
                         "its coRouter has a filter or an onError block, which Spring resumes on any thread.",

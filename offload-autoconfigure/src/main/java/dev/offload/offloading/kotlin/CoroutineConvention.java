@@ -1,16 +1,16 @@
 package dev.offload.offloading.kotlin;
 
-import java.util.Objects;
 import dev.offload.offloading.call.Call;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.method.CallingConvention;
 import java.lang.reflect.Method;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import kotlin.coroutines.Continuation;
 import kotlin.coroutines.ContinuationKt;
 import kotlin.coroutines.CoroutineContext;
-import kotlin.coroutines.EmptyCoroutineContext;
+import kotlinx.coroutines.Job;
 import kotlinx.coroutines.reactor.MonoKt;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -20,16 +20,6 @@ import reactor.core.publisher.Mono;
 
 /** Calls {@code suspend} functions and those that return a {@code Flow}, and any other method as Java does. */
 public final class CoroutineConvention implements CallingConvention {
-    private static final Continuation<Object> NOBODY = new Continuation<>() {
-        @Override
-        public CoroutineContext getContext() {
-            return EmptyCoroutineContext.INSTANCE;
-        }
-
-        @Override
-        public void resumeWith(Object result) {}
-    };
-
     private final Map<Method, SuspendingFunction> functions = new ConcurrentHashMap<>();
 
     @Override
@@ -63,7 +53,7 @@ public final class CoroutineConvention implements CallingConvention {
         }
         @Nullable Object[] arguments = invocation.getArguments();
         Continuation<Object> caller = SuspendingFunction.callerOf(arguments);
-        arguments[arguments.length - 1] = NOBODY;
+        arguments[arguments.length - 1] = new Detached(caller.getContext().minusKey(Job.Key));
         Mono<?> mono = Mono.from(Objects.requireNonNull(method.adapter()).toPublisher(result));
         ContinuationKt.<Object>startCoroutine(waiting -> MonoKt.awaitSingleOrNull(mono, waiting), caller);
         return Mono.never();
@@ -71,5 +61,16 @@ public final class CoroutineConvention implements CallingConvention {
 
     private SuspendingFunction function(Method method) {
         return functions.computeIfAbsent(method, SuspendingFunction::new);
+    }
+
+    /** Takes a caller's place. Nothing resumes or cancels it, but advice that proceeds later still reads its context. */
+    private record Detached(CoroutineContext context) implements Continuation<Object> {
+        @Override
+        public CoroutineContext getContext() {
+            return context;
+        }
+
+        @Override
+        public void resumeWith(Object result) {}
     }
 }

@@ -63,6 +63,7 @@ public final class FlowAdapter implements BeanPostProcessor {
     }
 
     private static CoroutineContext collectorOf(ContextView subscriber) {
-        return Objects.requireNonNull(subscriber.<CoroutineContext>getOrDefault(CoroutineContext.class, EmptyCoroutineContext.INSTANCE));
+        return Objects.requireNonNull(
+                subscriber.<CoroutineContext>getOrDefault(CoroutineContext.class, EmptyCoroutineContext.INSTANCE));
     }
 }

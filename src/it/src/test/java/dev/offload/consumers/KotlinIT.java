@@ -40,7 +40,9 @@ class KotlinIT {
 
         Process build = builder.start();
         try {
-            assertThat(build.waitFor(10, TimeUnit.MINUTES)).as("the end of %s", log).isTrue();
+            assertThat(build.waitFor(10, TimeUnit.MINUTES))
+                    .as("the end of %s", log)
+                    .isTrue();
         } finally {
             build.descendants().forEach(ProcessHandle::destroyForcibly);
             build.destroyForcibly();

@@ -12,15 +12,18 @@ import java.util.Base64
 import java.util.concurrent.atomic.AtomicInteger
 import javax.sql.DataSource
 import kotlinx.coroutines.CompletableDeferred
+import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.async
 import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.cancelAndJoin
 import kotlinx.coroutines.coroutineScope
+import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.launch
 import kotlinx.coroutines.reactor.awaitSingle
+import kotlinx.coroutines.withContext
 import kotlinx.coroutines.yield
 import org.assertj.core.api.Assertions.assertThat
 import org.junit.jupiter.api.BeforeEach
@@ -127,6 +130,9 @@ class AdviceTest :
         @PreAuthorize("hasRole('ADMIN')")
         suspend fun secured() = whoAndWhere()
 
+        @PreAuthorize("permitAll()")
+        suspend fun securedName() = Name(currentCoroutineContext()[CoroutineName]?.name.orEmpty())
+
         @Cacheable("plain")
         suspend fun cached(key: String) = "${loads.incrementAndGet()} ${whoAndWhere()}"
 
@@ -174,6 +180,11 @@ class AdviceTest :
     fun `reactive method security decides and the function has its user`(path: String) {
         assertThat(get(path, *login("ann"))).isEqualTo("ann ${Where.on("default")}")
         assertThat(app.get(path, *login("bob")).statusCode()).isEqualTo(403)
+    }
+
+    @Test
+    fun `advice that proceeds late leaves the function its caller's context`() = withDeadline {
+        assertThat(withContext(CoroutineName("caller")) { bean<Service>().securedName() }.text).isEqualTo("caller")
     }
 
     @Test

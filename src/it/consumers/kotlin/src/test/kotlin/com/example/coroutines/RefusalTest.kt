@@ -1,15 +1,23 @@
 package com.example.coroutines
 
 import dev.offload.Blocking
+import dev.offload.autoconfigure.MethodsAutoConfiguration
+import dev.offload.autoconfigure.SchedulersAutoConfiguration
 import dev.offload.support.App
 import dev.offload.support.App.Feature
+import dev.offload.support.Fork
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.Deferred
 import kotlinx.coroutines.flow.MutableStateFlow
 import kotlinx.coroutines.flow.StateFlow
 import kotlinx.coroutines.flow.flowOf
+import org.assertj.core.api.Assertions.assertThat
 import org.assertj.core.api.Assertions.assertThatThrownBy
 import org.junit.jupiter.api.Test
+import org.junit.jupiter.params.ParameterizedTest
+import org.junit.jupiter.params.provider.ValueSource
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration
+import org.springframework.context.annotation.AnnotationConfigApplicationContext
 import org.springframework.context.annotation.Bean
 import org.springframework.context.annotation.Configuration
 import org.springframework.http.ResponseEntity
@@ -51,6 +59,18 @@ class RefusalTest {
     class Closed {
         @Blocking
         suspend fun load() = ""
+    }
+
+    @Component
+    @ImportAutoConfiguration(SchedulersAutoConfiguration::class, MethodsAutoConfiguration::class)
+    class Incomplete {
+        @Blocking
+        suspend fun load() = ""
+
+        companion object {
+            @JvmStatic
+            fun main(arguments: Array<String>) = AnnotationConfigApplicationContext(Incomplete::class.java).close()
+        }
     }
 
     @Configuration
@@ -95,5 +115,14 @@ class RefusalTest {
                 "Closed#load: it is final",
             )
             .hasMessageNotContaining("#fine")
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = ["kotlinx-coroutines-reactor", "kotlin-reflect"])
+    fun `start-up names the libraries that a suspend function needs`(library: String) {
+        Fork.of(Incomplete::class.java).without(library).start().use {
+            assertThat(it.awaitExit()).isNotZero()
+            assertThat(it.output()).contains("Add kotlinx-coroutines-reactor and kotlin-reflect.")
+        }
     }
 }

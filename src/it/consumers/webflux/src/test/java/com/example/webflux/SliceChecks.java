@@ -28,10 +28,12 @@ abstract class SliceChecks {
     }
 
     @Test
-void jdbcSchedulerExistsWithNoDataSource() { assertThat(get("/query")).contains("thread=offload-jdbc-"); }
+    void jdbcSchedulerExistsWithNoDataSource() {
+        assertThat(get("/query")).contains("thread=offload-jdbc-");
+    }
 
-@Test
-void plainHandlerIsLeftAlone() {
+    @Test
+    void plainHandlerIsLeftAlone() {
         assertThat(get("/plain")).contains("requestId=null ").doesNotContain("offload-");
     }
 
