@@ -1,6 +1,7 @@
 package dev.offload.autoconfigure;
 
 import dev.offload.offloading.kotlin.CoRouterRule;
+import dev.offload.offloading.kotlin.CoroutineContextFilter;
 import dev.offload.offloading.kotlin.CoroutineConvention;
 import dev.offload.offloading.kotlin.CoroutineRule;
 import dev.offload.offloading.kotlin.FlowAdapter;
@@ -10,6 +11,7 @@ import dev.offload.offloading.method.MethodRule;
 import dev.offload.offloading.web.HandlerCallListener;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.DependsOn;
@@ -47,10 +49,19 @@ final class KotlinConfiguration {
         return new CoroutineConvention();
     }
 
-    @Bean
-    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    @ConditionalOnClass(name = {CoroutineRule.REACTOR_BRIDGE, "org.springframework.web.server.CoWebFilter"})
-    static HandlerCallListener offloadHandlerCoroutines() {
-        return new HandlerCoroutines();
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = CoroutineRule.REACTOR_BRIDGE)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    static class WebFlux {
+        @Bean
+        @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+        static HandlerCallListener offloadHandlerCoroutines() {
+            return new HandlerCoroutines();
+        }
+
+        @Bean
+        CoroutineContextFilter offloadCoroutineContextFilter() {
+            return new CoroutineContextFilter();
+        }
     }
 }

@@ -24,7 +24,7 @@ final class CallDispatcher extends CoroutineDispatcher {
      * its Reactor context. It inherits all other elements.
      */
     static CoroutineContext contextFor(Call call, ContextView subscriber, CoroutineContext inherited) {
-        return ThreadLocalsElement.addTo(inherited.minusKey(Job.Key).minusKey(ReactorContext.Key), call)
+        return ThreadLocalsElement.addTo(inherited.minusKey(Job.Key).minusKey(ReactorContext.Key), call.context())
                 .plus(new CallDispatcher(call, subscriber));
     }
 

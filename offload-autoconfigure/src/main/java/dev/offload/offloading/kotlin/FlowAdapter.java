@@ -1,6 +1,7 @@
 package dev.offload.offloading.kotlin;
 
 import dev.offload.offloading.call.Call;
+import dev.offload.offloading.context.Caller;
 import java.util.Objects;
 import kotlin.coroutines.CoroutineContext;
 import kotlin.coroutines.EmptyCoroutineContext;
@@ -16,7 +17,8 @@ import reactor.util.context.ContextView;
 
 /**
  * Makes Spring collect a {@code Flow} on the scheduler if its subscriber is in a call. A response's body can hide a flow
- * from all advice, but Spring always converts it through a {@link ReactiveAdapterRegistry}.
+ * from all advice, but Spring always converts it through a {@link ReactiveAdapterRegistry}. A request's other
+ * flows stay unconfined, and get their own thread-locals for the reason that {@link CoroutineContextFilter} gives.
  */
 public final class FlowAdapter implements BeanPostProcessor {
     static {
@@ -43,16 +45,25 @@ public final class FlowAdapter implements BeanPostProcessor {
 
     private static Publisher<Object> toPublisher(Object flow, ReactiveAdapter standard) {
         // Spring's adapter captures the thread-locals of the thread that converts.
-        Publisher<Object> outsideCalls = standard.toPublisher(flow);
+        Publisher<Object> outsideRequests = standard.toPublisher(flow);
         return Flux.deferContextual(subscriber -> {
             Call call = Call.enclosing(subscriber);
-            return call == null ? outsideCalls : collectIn(call, subscriber, flow, collectorOf(subscriber));
+            if (call != null) {
+                return collectIn(call, subscriber, flow, collectorOf(subscriber));
+            }
+            return Caller.requestOf(subscriber) == null
+                    ? outsideRequests
+                    : asFlux(flow, ThreadLocalsElement.addTo(EmptyCoroutineContext.INSTANCE, subscriber));
         });
     }
 
-    @SuppressWarnings("unchecked")
     static Flux<Object> collectIn(Call call, ContextView subscriber, Object flow, CoroutineContext inherited) {
-        return ReactorFlowKt.asFlux((Flow<Object>) flow, CallDispatcher.contextFor(call, subscriber, inherited));
+        return asFlux(flow, CallDispatcher.contextFor(call, subscriber, inherited));
+    }
+
+    @SuppressWarnings("unchecked")
+    private static Flux<Object> asFlux(Object flow, CoroutineContext context) {
+        return ReactorFlowKt.asFlux((Flow<Object>) flow, context);
     }
 
     /** Hands the collector's coroutine context to the flow behind the publisher, as {@code flowOn} would. */

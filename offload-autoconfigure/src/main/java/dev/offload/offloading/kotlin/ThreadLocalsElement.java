@@ -9,11 +9,13 @@ import kotlin.coroutines.AbstractCoroutineContextElement;
 import kotlin.coroutines.CoroutineContext;
 import kotlinx.coroutines.ThreadContextElement;
 import kotlinx.coroutines.reactor.ReactorContext;
+import org.jspecify.annotations.Nullable;
+import reactor.util.context.ContextView;
 
 /**
- * Sets a call's thread-locals wherever its coroutines run, as under {@code withContext(Dispatchers.IO)}. It replaces
- * Spring's {@code PropagationContextElement}, which Boot 3 lacks, and which keeps the thread's values where a context has
- * none.
+ * Sets a call's or a request's thread-locals wherever its coroutines run, as on {@code Dispatchers.IO}. It replaces
+ * Spring's {@code PropagationContextElement}, which Boot 3 lacks, and which keeps the thread's own value where a
+ * context has none.
  */
 final class ThreadLocalsElement extends AbstractCoroutineContextElement implements ThreadContextElement<Scope> {
     private static final CoroutineContext.Key<ThreadLocalsElement> KEY = new CoroutineContext.Key<>() {};
@@ -22,17 +24,17 @@ final class ThreadLocalsElement extends AbstractCoroutineContextElement implemen
     /** The scopes that are open on a thread, innermost first. */
     private static final ThreadLocal<Deque<Scope>> OPEN = ThreadLocal.withInitial(ArrayDeque::new);
 
-    private final Call call;
+    private final ContextView owner;
 
-    private ThreadLocalsElement(Call call) {
+    private ThreadLocalsElement(ContextView owner) {
         super(KEY);
-        this.call = call;
+        this.owner = owner;
     }
 
-    /** It goes first, so that the application's own elements override it. */
-    static CoroutineContext addTo(CoroutineContext context, Call call) {
+    /** The element goes first, so that the application's own elements override it. */
+    static CoroutineContext addTo(CoroutineContext context, ContextView owner) {
         return context.<CoroutineContext>fold(
-                new ThreadLocalsElement(call),
+                new ThreadLocalsElement(owner),
                 (sum, element) -> element instanceof ThreadLocalsElement
                                 || element.getClass().getName().equals(SPRINGS)
                         ? sum
@@ -41,12 +43,17 @@ final class ThreadLocalsElement extends AbstractCoroutineContextElement implemen
 
     @Override
     public Scope updateThreadContext(CoroutineContext context) {
-        // Advice may have added to the call's context, or have subscribed without it.
-        ReactorContext reactor = context.get(ReactorContext.Key);
-        Scope scope = ThreadLocals.setFrom(
-                reactor != null && Call.of(reactor.getContext()) == call ? reactor.getContext() : call.context());
+        Scope scope = ThreadLocals.setFrom(valuesFor(context.get(ReactorContext.Key)));
         OPEN.get().push(scope);
         return scope;
+    }
+
+    /** Filters and advice may have added to the owner's context. A cache may have subscribed without it. */
+    private ContextView valuesFor(@Nullable ReactorContext reactor) {
+        Call call = Call.of(owner);
+        return reactor != null && (call == null || Call.of(reactor.getContext()) == call)
+                ? reactor.getContext()
+                : owner;
     }
 
     /**

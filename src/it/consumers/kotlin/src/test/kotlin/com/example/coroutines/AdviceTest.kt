@@ -3,14 +3,18 @@
 package com.example.coroutines
 
 import dev.offload.Blocking
+import dev.offload.NonBlocking
 import dev.offload.support.App
 import dev.offload.support.App.Feature
 import dev.offload.support.Meters
 import dev.offload.support.Where
 import io.r2dbc.h2.H2ConnectionFactory
 import java.util.Base64
+import java.util.concurrent.LinkedBlockingQueue
 import java.util.concurrent.atomic.AtomicInteger
 import javax.sql.DataSource
+import kotlin.coroutines.Continuation
+import kotlin.coroutines.resume
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.async
@@ -23,6 +27,7 @@ import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.launch
 import kotlinx.coroutines.reactor.awaitSingle
+import kotlinx.coroutines.suspendCancellableCoroutine
 import kotlinx.coroutines.withContext
 import kotlinx.coroutines.yield
 import org.assertj.core.api.Assertions.assertThat
@@ -93,6 +98,8 @@ class AdviceTest :
     @Blocking
     @RestController
     class Handlers(private val service: Service, private val jdbc: JdbcTemplate) {
+        private val listeners = LinkedBlockingQueue<Continuation<Unit>>()
+
         @GetMapping("/before")
         @PreAuthorize("hasRole('ADMIN')")
         suspend fun before() = whoAndWhere()
@@ -111,6 +118,22 @@ class AdviceTest :
 
         @GetMapping("/bean")
         suspend fun bean() = service.secured()
+
+        @NonBlocking
+        @GetMapping("/listen")
+        suspend fun listen() = awaitAnnouncement()
+
+        @NonBlocking
+        @GetMapping("/listen-flow")
+        fun listenToFlow() = flow { emit(awaitAnnouncement()) }
+
+        private suspend fun awaitAnnouncement(): String {
+            suspendCancellableCoroutine { listeners.add(it) }
+            return "${SecurityContextHolder.getContext().authentication?.name} ${Where.now()}"
+        }
+
+        @GetMapping("/announce")
+        suspend fun announce() = listeners.take().resume(Unit)
 
         @Transactional
         @GetMapping("/insert")
@@ -180,6 +203,14 @@ class AdviceTest :
     fun `reactive method security decides and the function has its user`(path: String) {
         assertThat(get(path, *login("ann"))).isEqualTo("ann ${Where.on("default")}")
         assertThat(app.get(path, *login("bob")).statusCode()).isEqualTo(403)
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = ["/listen", "/listen-flow"])
+    fun `unconfined coroutine that a call resumes has nothing of that call's context`(path: String) {
+        val listener = app.getAsync(path, "X-Request-Id", "r-2", "Accept-Language", "de", *login("bob"))
+        get("/announce", *login("ann"))
+        assertThat(listener.get().body()).startsWith("null ").endsWith("/r-2/de")
     }
 
     @Test

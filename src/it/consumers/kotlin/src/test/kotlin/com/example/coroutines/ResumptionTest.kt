@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture
 import java.util.concurrent.CyclicBarrier
 import java.util.concurrent.Semaphore
 import java.util.concurrent.TimeUnit.SECONDS
+import kotlin.coroutines.ContinuationInterceptor
 import kotlin.coroutines.CoroutineContext
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineName
@@ -19,6 +20,7 @@ import kotlinx.coroutines.async
 import kotlinx.coroutines.awaitAll
 import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.coroutineScope
+import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.emitAll
@@ -212,7 +214,7 @@ class ResumptionTest :
             object : CoWebExceptionHandler() {
                 override suspend fun coHandle(exchange: ServerWebExchange, ex: Throwable) {
                     if (ex !is NoSuchElementException) throw ex
-                    exchange.response.headers.set("Where", resumed())
+                    exchange.response.headers.set("Dispatcher", "${currentCoroutineContext()[ContinuationInterceptor]}")
                 }
             }
     }
@@ -263,7 +265,7 @@ class ResumptionTest :
     fun `code that is not annotated stays off the scheduler`() {
         assertThat(get("/loop")).startsWith("reactor-http")
         assertThat(get("/loop-flow")).startsWith("reactor-http")
-        assertThat(app.get("/unhandled").headers().firstValue("Where").get()).doesNotStartWith("offload")
+        assertThat(app.get("/unhandled").headers().firstValue("Dispatcher")).hasValue("${Dispatchers.Unconfined}")
     }
 
     @Test
