@@ -31,6 +31,8 @@
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <spring-boot.version>4.2.0</spring-boot.version>
     <spring-boot.oldest.version>3.5.16</spring-boot.oldest.version>
+    <gateway.version>5.1.0</gateway.version>
+    <gateway.oldest.version>4.3.5</gateway.oldest.version>
     <surefire.version>3.5.4</surefire.version>
     <!-- Test JVMs end too soon to gain from the optimizing compiler. -->
     <argLine>-XX:TieredStopAtLevel=1</argLine>

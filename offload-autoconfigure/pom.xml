@@ -13,6 +13,10 @@
   <name>Offload auto-configuration</name>
   <description>All of the library's code. Depend on the starter, which brings what it needs.</description>
 
+  <properties>
+    <maven.test.dependency.excludes>org.springframework.cloud:*</maven.test.dependency.excludes>
+  </properties>
+
   <dependencies>
     <!-- Required. The starter brings them, in the oldest supported versions. -->
     <dependency>
@@ -76,6 +80,29 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-tx</artifactId>
       <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-orm</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.persistence</groupId>
+      <artifactId>jakarta.persistence-api</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <!-- Only to compile against. Its tests are in src/it, as it would configure every test's application here. -->
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-gateway-server-webflux</artifactId>
+      <version>${gateway.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.projectreactor.netty</groupId>

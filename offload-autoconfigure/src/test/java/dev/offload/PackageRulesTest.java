@@ -81,7 +81,12 @@ class PackageRulesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "org.springframework.web.reactive.., dev.offload.offloading.webflux",
+        "org.springframework.web.reactive.function.client.., dev.offload.offloading.client",
+        "org.springframework.web.reactive.function.server.., dev.offload.offloading.webflux",
+        "org.springframework.web.reactive.result.., dev.offload.offloading.webflux",
+        "org.springframework.web.reactive, dev.offload.offloading.webflux",
+        "org.springframework.cloud.., dev.offload.offloading.gateway",
+        "org.springframework.orm.., dev.offload.offloading.transaction",
         "jakarta.servlet.., dev.offload.offloading.servlet",
         "reactor.blockhound.., dev.offload.detection.blockhound",
         "org.springframework.security.., dev.offload.offloading.security",

@@ -7,18 +7,24 @@ import dev.offload.offloading.method.BlockingAudit;
 import dev.offload.offloading.method.BlockingBeanPostProcessor;
 import dev.offload.offloading.method.BlockingMethods;
 import dev.offload.offloading.method.EntryPoint;
+import dev.offload.offloading.method.FactoryMethodPostProcessor;
 import dev.offload.offloading.method.MethodRule;
 import dev.offload.offloading.mockito.Stubbing;
+import dev.offload.offloading.security.MethodSecurityPostProcessor;
 import dev.offload.offloading.security.MethodSecurityRule;
+import dev.offload.offloading.transaction.PersistenceContexts;
 import dev.offload.offloading.transaction.TransactionDecorator;
 import dev.offload.offloading.transaction.TransactionRule;
 import dev.offload.offloading.web.HandlerEntryPoint;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
 import org.springframework.util.ClassUtils;
@@ -66,10 +72,24 @@ public final class MethodsAutoConfiguration {
     }
 
     @Bean
+    static FactoryMethodPostProcessor offloadFactoryMethodPostProcessor(
+            ConfigurableListableBeanFactory beans, BlockingMethods methods) {
+        return new FactoryMethodPostProcessor(beans, methods);
+    }
+
+    @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     @ConditionalOnClass(name = "org.springframework.transaction.TransactionManager")
     static AdviceDecorator offloadTransactionDecorator(ApplicationEventPublisher events) {
-        return new TransactionDecorator(events);
+        boolean jpa = ClassUtils.isPresent(
+                "org.springframework.orm.jpa.EntityManagerHolder", TransactionDecorator.class.getClassLoader());
+        return new TransactionDecorator(events, jpa ? PersistenceContexts::clear : () -> {});
+    }
+
+    @Bean
+    @ConditionalOnBean(name = MethodSecurityPostProcessor.REACTIVE)
+    static BeanPostProcessor offloadMethodSecurityPostProcessor(ConfigurableApplicationContext context) {
+        return new MethodSecurityPostProcessor(context);
     }
 
     @Bean

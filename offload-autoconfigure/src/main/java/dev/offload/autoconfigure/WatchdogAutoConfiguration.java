@@ -32,8 +32,7 @@ public final class WatchdogAutoConfiguration {
     }
 
     @Bean
-    @ConditionalOnClass(
-            name = {"org.springframework.web.reactive.function.client.WebClient", "reactor.netty.Connection"})
+    @ConditionalOnClass(name = {WebClientPostProcessor.WEB_CLIENT, "reactor.netty.Connection"})
     static WebClientLoopsPostProcessor offloadWebClientLoops(ObjectProvider<Watchdog> watchdog) {
         return new WebClientLoopsPostProcessor(watchdog);
     }

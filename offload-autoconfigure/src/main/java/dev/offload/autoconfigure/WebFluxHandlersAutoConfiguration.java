@@ -1,34 +1,47 @@
 package dev.offload.autoconfigure;
 
+import dev.offload.offloading.gateway.GatewayFilterEntryPoint;
 import dev.offload.offloading.method.BlockingMethods;
+import dev.offload.offloading.method.EntryPoint;
 import dev.offload.offloading.netty.ReactorNettySupport;
 import dev.offload.offloading.security.UserWebFilter;
 import dev.offload.offloading.webflux.ControllerAdapter;
 import dev.offload.offloading.webflux.ControllerEntryPoint;
+import dev.offload.offloading.webflux.DispatchFilter;
 import dev.offload.offloading.webflux.HandlerCalls;
 import dev.offload.offloading.webflux.HandlerFunctionEntryPoint;
-import dev.offload.offloading.webflux.RejectionUnwrapper;
+import dev.offload.offloading.webflux.OffloadedResourceWriter;
+import dev.offload.offloading.webflux.ProblemDetailAdvice;
+import dev.offload.offloading.webflux.RejectionWebExceptionHandler;
 import dev.offload.offloading.webflux.RequestContextDecorator;
 import dev.offload.offloading.webflux.ResultWriter;
 import dev.offload.offloading.webflux.RouteAdapter;
 import dev.offload.offloading.webflux.RouterEntryPoint;
-import dev.offload.offloading.webflux.RouterPostProcessor;
 import dev.offload.offloading.webflux.ServerSupport;
+import dev.offload.offloading.webflux.WebFilterEntryPoint;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.annotation.Order;
+import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.web.reactive.HandlerAdapter;
 import org.springframework.web.reactive.HandlerResultHandler;
+import org.springframework.web.reactive.config.WebFluxConfigurer;
+import org.springframework.web.reactive.result.method.annotation.ResponseEntityExceptionHandler;
 
-/** {@code @Blocking} on WebFlux's controllers and routes. */
-@AutoConfiguration(after = MethodsAutoConfiguration.class)
+/** {@code @Blocking} on WebFlux's controllers, routes and filters. */
+@AutoConfiguration(
+        after = MethodsAutoConfiguration.class,
+        afterName = {
+            "org.springframework.boot.autoconfigure.web.reactive.WebFluxAutoConfiguration",
+            "org.springframework.boot.webflux.autoconfigure.WebFluxAutoConfiguration"
+        })
 @ConditionalOnClass(HandlerAdapter.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
 public final class WebFluxHandlersAutoConfiguration {
@@ -55,8 +68,8 @@ public final class WebFluxHandlersAutoConfiguration {
     @Bean
     @Order(1)
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static RouterEntryPoint offloadRouterEntryPoint() {
-        return new RouterEntryPoint();
+    static RouterEntryPoint offloadRouterEntryPoint(HandlerCalls calls) {
+        return new RouterEntryPoint(calls);
     }
 
     @Bean
@@ -67,9 +80,33 @@ public final class WebFluxHandlersAutoConfiguration {
     }
 
     @Bean
-    static RouterPostProcessor offloadRouterPostProcessor(
-            ConfigurableListableBeanFactory beans, BlockingMethods methods, HandlerCalls calls) {
-        return new RouterPostProcessor(beans, methods, calls);
+    @Order(3)
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static WebFilterEntryPoint offloadWebFilterEntryPoint(HandlerCalls calls) {
+        return new WebFilterEntryPoint(calls);
+    }
+
+    @Bean
+    @Order(4)
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnClass(name = "org.springframework.cloud.gateway.filter.GlobalFilter")
+    static EntryPoint offloadGatewayFilterEntryPoint(HandlerCalls calls) {
+        return new GatewayFilterEntryPoint(calls);
+    }
+
+    @Bean
+    DispatchFilter offloadDispatchFilter(HandlerCalls calls) {
+        return new DispatchFilter(calls);
+    }
+
+    @Bean
+    WebFluxConfigurer offloadResourceWriter() {
+        return new WebFluxConfigurer() {
+            @Override
+            public void configureHttpMessageCodecs(ServerCodecConfigurer codecs) {
+                codecs.customCodecs().register(new OffloadedResourceWriter());
+            }
+        };
     }
 
     @Bean(ContextPropagationInitializer.REQUEST_CONTEXT)
@@ -101,7 +138,14 @@ public final class WebFluxHandlersAutoConfiguration {
     }
 
     @Bean
-    RejectionUnwrapper offloadRejectionUnwrapper() {
-        return new RejectionUnwrapper();
+    @ConditionalOnBean(ResponseEntityExceptionHandler.class)
+    ProblemDetailAdvice offloadProblemDetailAdvice(ControllerAdapter controllers, ResultWriter writer) {
+        return new ProblemDetailAdvice(controllers, writer);
+    }
+
+    @Bean
+    RejectionWebExceptionHandler offloadRejectionWebExceptionHandler(
+            ObjectProvider<ProblemDetailAdvice> problemDetails) {
+        return new RejectionWebExceptionHandler(problemDetails.getIfAvailable());
     }
 }

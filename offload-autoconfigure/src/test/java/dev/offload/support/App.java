@@ -176,7 +176,8 @@ public final class App implements AutoCloseable {
                     .properties(
                             "server.address=127.0.0.1",
                             "server.port=0",
-                            "spring.main.banner-mode=off", "spring.reactor.netty.shutdown-quiet-period=0",
+                            "spring.main.banner-mode=off",
+                            "spring.reactor.netty.shutdown-quiet-period=0",
                             "management.endpoints.web.exposure.include=health,prometheus,offload",
                             "spring.autoconfigure.exclude=" + String.join(",", excluded))
                     .run(arguments.toArray(String[]::new)));

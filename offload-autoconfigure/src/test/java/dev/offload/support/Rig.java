@@ -67,7 +67,11 @@ public final class Rig implements AutoCloseable, PoolListener {
 
     /** Subscribes to {@code source} as an annotated method would. */
     public <T> Mono<T> within(String operation, Mono<T> source) {
-        return offloaders.get("test").mono(Operation.ofMethod(operation, true), call -> source);
+        return within(Operation.ofMethod(operation, true), source);
+    }
+
+    public <T> Mono<T> within(Operation operation, Mono<T> source) {
+        return offloaders.get("test").mono(operation, call -> source);
     }
 
     public <T> Flux<T> withinMany(Flux<T> source) {

@@ -10,7 +10,9 @@ import dev.offload.offloading.scheduler.Task;
 import dev.offload.offloading.scheduler.TaskOwner;
 import dev.offload.offloading.scheduler.WebRequest;
 import io.micrometer.context.ContextSnapshot.Scope;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
@@ -140,6 +142,38 @@ public final class Call implements TaskOwner {
         if (task != null && task.owner() == this) {
             pool.setFinishing(task, finishing);
         }
+    }
+
+    /** Keeps the running task's permit until the returned action is run, as an open stream often holds a connection. */
+    public Runnable keepPermit() {
+        Task holder = Objects.requireNonNull(Task.current());
+        pool.keepPermit(holder);
+        return () -> pool.releasePermit(holder);
+    }
+
+    /**
+     * The context for work that this call subscribes to, but that is no part of it: the call's subscriber's, with the
+     * changes that the call's own operators have made.
+     */
+    public Context contextOutside(ContextView inside, ContextView subscriber) {
+        Context own = context;
+        Map<Object, Object> values = new HashMap<>();
+        subscriber.forEach(values::put);
+        inside.forEach((key, value) -> {
+            if (value != own.getOrDefault(key, null) && !(value instanceof Caller || value instanceof PinnedThread)) {
+                values.put(key, value);
+            }
+        });
+        // A context that was captured from the thread lacks keys that nobody removed.
+        if (enclosing(inside) != null) {
+            values.keySet().removeIf(key -> !inside.hasKey(key));
+        }
+        return Context.of(values);
+    }
+
+    /** Completes if the call is cancelled, without waiting for one of its threads. */
+    public Mono<Void> cancellation() {
+        return Mono.create(sink -> sink.onDispose(onCancel(sink::success)));
     }
 
     /** Puts the request's locale back on the thread, as Spring's validation clears it. */

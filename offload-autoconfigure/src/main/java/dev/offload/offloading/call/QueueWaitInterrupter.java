@@ -72,7 +72,9 @@ final class QueueWaitInterrupter {
     /** A task is interrupted if two checks in a row find it parked. */
     private void checkLater(List<Task> parkedBefore) {
         timer.after(INTERVAL_NANOS, () -> {
-            List<Task> parked = inside.stream().distinct().filter(task -> ThreadWaits.isInQueue(task.thread()))
+            List<Task> parked = inside.stream()
+                    .distinct()
+                    .filter(task -> ThreadWaits.isInQueue(task.thread()))
                     .toList();
             parked.stream().filter(parkedBefore::contains).forEach(this::interrupt);
             if (inside.isEmpty()) {

@@ -95,7 +95,7 @@ public final class BlockingClass {
         InheritedCalls calls = new InheritedCalls(type);
         for (BlockingMethod annotated : List.copyOf(methods.values())) {
             List<Method> callers = candidates.stream()
-                    .filter(method -> BlockingMethod.isAsync(method)
+                    .filter(method -> (BlockingMethod.isAsync(method) || hasDecoratedResult(method, annotated))
                             && Modifier.isPublic(method.getModifiers())
                             && ProxyRules.obstructingModifier(method) == null
                             && calls.reaches(method, annotated.method()))
@@ -113,6 +113,13 @@ public final class BlockingClass {
                         "Wrap its work in Offload.call.");
             }
         }
+    }
+
+    /** As a filter factory's inherited overloads have. */
+    private boolean hasDecoratedResult(Method caller, BlockingMethod annotated) {
+        return !Annotations.isController(type)
+                && annotated.needsProxy()
+                && caller.getReturnType() == annotated.returnType();
     }
 
     private boolean coversNothing(List<Method> candidates) {

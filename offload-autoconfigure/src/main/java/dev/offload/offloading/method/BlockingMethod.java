@@ -49,7 +49,7 @@ public final class BlockingMethod {
         return MethodNames.of(named.getName(), method.getName());
     }
 
-    static boolean isAsync(Method method) {
+    public static boolean isAsync(Method method) {
         return ReactiveAdapterRegistry.getSharedInstance().getAdapter(method.getReturnType()) != null;
     }
 

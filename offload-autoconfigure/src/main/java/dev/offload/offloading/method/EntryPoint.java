@@ -39,7 +39,7 @@ public interface EntryPoint {
     default @Nullable Problem check(BlockingMethod method) {
         if (Annotations.isBeanFactory(method.method())) {
             return method.problem(
-                    "it is a @Bean method that is not declared to return RouterFunction.",
+                    "it is a @Bean method that is not declared to return RouterFunction, WebFilter or a Gateway filter.",
                     "Annotate the bean's class or its methods instead.");
         }
         Problem returnType = MethodRules.asyncResult(method);
@@ -64,6 +64,11 @@ public interface EntryPoint {
     /** Returns the publisher that the proxy hands out for an invocation of an asynchronous method. */
     default Publisher<Object> offload(BlockingMethod method, @Nullable Object[] arguments, MethodBody body) {
         return method.offload(call -> body.invoke(call, arguments));
+    }
+
+    /** Returns what stands in for the plain result of a {@code @Bean} method or a proxied one, such as a filter. */
+    default Object decorate(BlockingMethod method, Object result) {
+        return result;
     }
 
     /** An intercepted method, with all of its other advice. */

@@ -35,8 +35,12 @@ final class OffloadInterceptor extends BlockingMethodAdvisor {
         }
         ReactiveAdapter adapter = method.adapter();
         Object target = invocation.getThis();
-        if (adapter == null || (target != null && isBeingStubbed.test(target))) {
+        if (target != null && isBeingStubbed.test(target)) {
             return invocation.proceed();
+        }
+        if (adapter == null) {
+            Object result = invocation.proceed();
+            return result == null ? null : method.entryPoint().decorate(method, result);
         }
         Object proxy = invocation.getProxy();
         Method invoked = invocation.getMethod();

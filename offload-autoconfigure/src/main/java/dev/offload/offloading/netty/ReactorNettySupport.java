@@ -91,6 +91,12 @@ public final class ReactorNettySupport implements ServerSupport, HttpHandlerDeco
         return submission;
     }
 
+    @Override
+    public Executor eventLoop(ServerHttpResponse response) {
+        EventLoop loop = loopOf(response);
+        return loop == null ? ServerSupport.super.eventLoop(response) : step -> execute(loop, step);
+    }
+
     /** The check is a task of the loop, and so comes after the writes that other threads have handed to it. */
     @Override
     public Executor whenWritable(ServerHttpResponse response) {

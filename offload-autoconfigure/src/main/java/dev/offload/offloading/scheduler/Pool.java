@@ -61,7 +61,7 @@ public final class Pool {
     private long started;
     private boolean monitoring;
 
-    /** Until then, an operation that holds no permit may take one beyond the limit. */
+    /** Until then, a task that {@link #mayBeAwaited} may take a permit beyond the limit. */
     private long overdraftUntil = System.nanoTime();
 
     private long overdraftNanos;
@@ -156,7 +156,7 @@ public final class Pool {
             }
         }
         Share share = permits.shareOf(task);
-        if (mayStart(share)) {
+        if (permits.isAvailableTo(share) || (mayOverdraw() && mayBeAwaited(task, share))) {
             acquire(task, share);
         } else if (task.kind == Kind.CONTINUATION || hasRoom(task, share)) {
             task.state = State.WAITING;
@@ -171,9 +171,13 @@ public final class Pool {
         return null;
     }
 
-    private boolean mayStart(Share share) {
-        return permits.isAvailableTo(share)
-                || (share.permits == 0 && permits.overdrawn() == 0 && overdraftUntil - System.nanoTime() > 0);
+    /** Whether a running task could be waiting for this one unseen. A web request's first call has a client for that. */
+    private static boolean mayBeAwaited(Task task, Share share) {
+        return task.kind == Kind.CONTINUATION || (share.permits == 0 && !task.owner.isFirstOfRequest());
+    }
+
+    private boolean mayOverdraw() {
+        return permits.overdrawn() == 0 && overdraftUntil - System.nanoTime() > 0;
     }
 
     private boolean hasRoom(Task task, Share share) {
@@ -300,7 +304,10 @@ public final class Pool {
 
     private void grantPermits() {
         while (queue.size() > 0) {
-            Task next = queue.choose(this::mayStart, settings.maxConcurrency() > 1);
+            Task next = queue.choose(permits::isAvailableTo, settings.maxConcurrency() > 1);
+            if (next == null && mayOverdraw()) {
+                next = queue.oldest(Pool::mayBeAwaited);
+            }
             if (next == null) {
                 return;
             }

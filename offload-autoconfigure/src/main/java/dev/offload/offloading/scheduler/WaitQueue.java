@@ -1,6 +1,7 @@
 package dev.offload.offloading.scheduler;
 
 import dev.offload.offloading.scheduler.Task.Kind;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -143,6 +145,17 @@ final class WaitQueue {
         boolean overloaded = mayReorder && Long.bitCount(departures) >= ABANDONED_THRESHOLD;
         departures <<= 1;
         return overloaded && ++picks % OLDEST_EVERY != 0 ? newest : oldest;
+    }
+
+    /** The oldest of the tasks that are first in their lists and meet the condition. */
+    @Nullable
+    Task oldest(BiPredicate<Task, Share> condition) {
+        return shares.stream()
+                .flatMap(share -> share.lists()
+                        .flatMap(list -> Stream.ofNullable(list.oldest()))
+                        .filter(task -> condition.test(task, share)))
+                .min(Comparator.comparingLong(task -> task.arrival))
+                .orElse(null);
     }
 
     private static @Nullable Task pick(@Nullable Task one, @Nullable Task other, boolean older) {

@@ -8,7 +8,6 @@ import java.lang.annotation.Annotation;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.security.access.prepost.PostAuthorize;
@@ -18,9 +17,7 @@ import org.springframework.security.access.prepost.PreFilter;
 
 /** Refuses method security that cannot work on an annotated method's return type. */
 public record MethodSecurityRule(BeanFactory beans) implements MethodRule {
-    /** Beans that {@code @EnableReactiveMethodSecurity} and {@code @EnableMethodSecurity} define. */
-    private static final String REACTIVE = "_reactiveMethodSecurityConfiguration";
-
+    /** A bean that {@code @EnableMethodSecurity} defines. */
     private static final String BLOCKING = "_prePostMethodSecurityConfiguration";
 
     /** A use of {@code returnObject} other than to wait for its value. */
@@ -32,22 +29,26 @@ public record MethodSecurityRule(BeanFactory beans) implements MethodRule {
         if (Annotations.isBeanFactory(method.method())) {
             return null;
         }
-        if (beans.containsBean(REACTIVE)) {
+        boolean reactive = beans.containsBean(MethodSecurityPostProcessor.REACTIVE);
+        if (reactive && MethodSecurityPostProcessor.isReactive(method.method())) {
+            return null;
+        }
+        if (reactive && !beans.containsBean(BlockingInterceptors.PRE_AUTHORIZE)) {
             boolean secured = Stream.of(PreAuthorize.class, PostAuthorize.class, PreFilter.class, PostFilter.class)
                     .anyMatch(type -> find(method, type) != null);
-            return secured && !Publisher.class.isAssignableFrom(method.returnType())
+            return secured
                     ? method.problem(
-                            "reactive method security can guard only a method that returns a Mono or a Flux.",
-                            "Return one, or use @EnableMethodSecurity in place of @EnableReactiveMethodSecurity.")
+                            "with useAuthorizationManager = false, method security can guard only a Mono or a Flux.",
+                            "Return one, or remove that setting from @EnableReactiveMethodSecurity.")
                     : null;
         }
         PostAuthorize postAuthorize = find(method, PostAuthorize.class);
         boolean readsResult = find(method, PostFilter.class) != null
                 || (postAuthorize != null
                         && READS_RESULT.matcher(postAuthorize.value()).find());
-        return readsResult && method.isAsync() && beans.containsBean(BLOCKING)
+        return readsResult && method.isAsync() && (reactive || beans.containsBean(BLOCKING))
                 ? method.problem(
-                        "under @EnableMethodSecurity, @PostAuthorize and @PostFilter would be given the "
+                        "@PostAuthorize and @PostFilter would be given the "
                                 + method.returnType().getSimpleName() + " and not its value.",
                         "Return the plain value from a handler, or return a Mono or a Flux under"
                                 + " @EnableReactiveMethodSecurity.")

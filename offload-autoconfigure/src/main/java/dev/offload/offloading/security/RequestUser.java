@@ -3,7 +3,6 @@ package dev.offload.offloading.security;
 import dev.offload.offloading.scheduler.Task;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.Authentication;
-import org.springframework.security.core.context.ReactiveSecurityContextHolderThreadLocalAccessor;
 import org.springframework.security.core.context.SecurityContext;
 import reactor.core.publisher.Mono;
 
@@ -14,8 +13,6 @@ import reactor.core.publisher.Mono;
  */
 @SuppressWarnings("serial")
 final class RequestUser implements SecurityContext {
-    private static final ReactiveSecurityContextHolderThreadLocalAccessor CHAINS_USER =
-            new ReactiveSecurityContextHolderThreadLocalAccessor();
 
     private transient volatile @Nullable Resolved resolved;
 
@@ -29,7 +26,7 @@ final class RequestUser implements SecurityContext {
     @Override
     public @Nullable Authentication getAuthentication() {
         Resolved user = resolved;
-        return user != null && Task.current() != null && CHAINS_USER.getValue() == user.source
+        return user != null && Task.current() != null && UserLookUp.chainsUser() == user.source
                 ? user.value.getAuthentication()
                 : null;
     }

@@ -22,7 +22,7 @@ public final class UserContributor implements ContextContributor {
     @Override
     public List<ThreadLocalAccessor<?>> accessors() {
         return new ContextRegistry()
-                .registerThreadLocalAccessor(UserLookUp.KEY, new ThreadLocal<UserLookUp>())
+                .registerThreadLocalAccessor(UserLookUp.KEY, UserLookUp.CURRENT)
                 .getThreadLocalAccessors();
     }
 

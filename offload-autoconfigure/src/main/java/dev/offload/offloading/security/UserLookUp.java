@@ -2,6 +2,8 @@ package dev.offload.offloading.security;
 
 import dev.offload.offloading.context.Caller;
 import org.jspecify.annotations.Nullable;
+import org.springframework.security.core.context.ReactiveSecurityContextHolderThreadLocalAccessor;
+import org.springframework.security.core.context.SecurityContext;
 import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
@@ -15,6 +17,10 @@ import reactor.util.context.ContextView;
 record UserLookUp(boolean mayWait, @Nullable Mono<?> resolved) {
     static final String KEY = UserLookUp.class.getName();
 
+    static final ThreadLocal<@Nullable UserLookUp> CURRENT = new ThreadLocal<>();
+
+    private static final ReactiveSecurityContextHolderThreadLocalAccessor CHAINS_USER =
+            new ReactiveSecurityContextHolderThreadLocalAccessor();
     private static final UserLookUp IN_PROGRESS = new UserLookUp(false, null);
     private static final UserLookUp ALLOWED = new UserLookUp(true, null);
 
@@ -25,6 +31,11 @@ record UserLookUp(boolean mayWait, @Nullable Mono<?> resolved) {
             return known;
         }
         return Caller.requestOf(context) == null ? ALLOWED : IN_PROGRESS;
+    }
+
+    /** The user's {@code Mono} in the Reactor context whose values this thread has. */
+    static @Nullable Mono<SecurityContext> chainsUser() {
+        return CHAINS_USER.getValue();
     }
 
     static Context inProgress(Context context) {

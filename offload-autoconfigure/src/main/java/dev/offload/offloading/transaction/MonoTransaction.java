@@ -2,23 +2,12 @@ package dev.offload.offloading.transaction;
 
 import dev.offload.offloading.call.Call;
 import dev.offload.offloading.call.PinnedThread;
-import dev.offload.offloading.method.Invocations;
 import dev.offload.offloading.method.Invocations.Proceed;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.ProxyMethodInvocation;
-import org.springframework.context.ApplicationEventPublisher;
-import org.springframework.context.ApplicationEventPublisherAware;
 import org.springframework.core.ReactiveAdapter;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.TransactionManager;
-import org.springframework.transaction.TransactionStatus;
-import org.springframework.transaction.interceptor.TransactionInterceptor;
-import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
@@ -27,51 +16,18 @@ import reactor.util.context.Context;
  * One thread-bound transaction around a method's body and the {@code Mono} that it returns. These run at different
  * times, as they do without the annotation: the body inside the advice around the method, and the {@code Mono} when, and
  * if, that advice subscribes to it. In between, the transaction is suspended.
- *
- * <p>Spring's interceptor runs each of the two steps and applies its rules. This class stands between it and the real
- * transaction manager, to hold back the first step's commit and to give the second step the same transaction.
  */
-final class MonoTransaction implements PlatformTransactionManager {
-    private static final TransactionDefinition SUSPEND =
-            new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
-
-    private final TransactionInterceptor interceptor;
-    private final PlatformTransactionManager manager;
-    private final ProxyMethodInvocation rest;
+final class MonoTransaction {
+    private final SuspendableTransaction transaction;
     private final ReactiveAdapter adapter;
     private final Call call;
     private final AtomicBoolean claimed = new AtomicBoolean();
-
-    // Used by one thread at a time.
-    private @Nullable TransactionStatus status;
     private @Nullable Mono<Object> source;
-    private boolean keepOpen;
 
-    /** A scope without a transaction, which holds the suspended one until it is completed. */
-    private @Nullable TransactionStatus suspension;
-
-    private boolean suspensionHasSynchronization;
-
-    MonoTransaction(
-            TransactionInterceptor original,
-            PlatformTransactionManager manager,
-            ApplicationEventPublisher events,
-            ProxyMethodInvocation rest,
-            ReactiveAdapter adapter,
-            Call call) {
-        this.manager = manager;
-        this.rest = rest;
+    MonoTransaction(SuspendableTransaction transaction, ReactiveAdapter adapter, Call call) {
+        this.transaction = transaction;
         this.adapter = adapter;
         this.call = call;
-        // A subclass cannot be copied. It keeps its own manager, and so completes the transaction in one step.
-        this.interceptor = original.getClass() != TransactionInterceptor.class
-                ? original
-                : new TransactionInterceptor(
-                        (TransactionManager) this, Objects.requireNonNull(original.getTransactionAttributeSource()));
-        // Only Spring 7's publishes an event when it rolls back.
-        if (interceptor != original && (Object) interceptor instanceof ApplicationEventPublisherAware aware) {
-            aware.setApplicationEventPublisher(events);
-        }
     }
 
     /**
@@ -83,17 +39,16 @@ final class MonoTransaction implements PlatformTransactionManager {
         boolean enclosed = TransactionSynchronizationManager.isSynchronizationActive();
         AtomicBoolean awaited = new AtomicBoolean();
         try {
-            step(() -> {
-                Object result = Invocations.proceedWithCopy(rest);
+            transaction.step(() -> {
+                Object result = transaction.proceed();
                 source = result == null ? null : Mono.from(adapter.toPublisher(result));
                 boolean active = TransactionSynchronizationManager.isActualTransactionActive();
                 if (source == null || !(active || call.joinsTransaction())) {
                     return null;
                 }
                 // A scope inside another on this thread has to end first, unless it merely takes part in that one.
-                keepOpen = status != null
-                        && (!enclosed || (call.joinsTransaction() && active && !status.isNewTransaction()));
-                if (!keepOpen) {
+                boolean mayStayOpen = !enclosed || (call.joinsTransaction() && active && !transaction.isNew());
+                if (!(mayStayOpen && transaction.keepOpen())) {
                     awaited.set(true);
                     source = Mono.justOrEmpty(
                             PinnedThread.await(call, source, call.context(), new CompletableFuture<>()));
@@ -107,10 +62,9 @@ final class MonoTransaction implements PlatformTransactionManager {
             return Mono.error(error);
         }
         Mono<Object> work = source;
-        if (work == null || !keepOpen) {
+        if (work == null || !transaction.isKeptOpen()) {
             return work;
         }
-        keepOpen = false;
         return enclosed ? participate(work) : suspendUntilSubscribed(work);
     }
 
@@ -131,15 +85,11 @@ final class MonoTransaction implements PlatformTransactionManager {
     }
 
     private Mono<Object> suspendUntilSubscribed(Mono<Object> work) {
-        suspension = manager.getTransaction(SUSPEND);
-        // The scope's own synchronization goes, as the transaction may be resumed on another of the call's threads.
-        suspensionHasSynchronization = TransactionSynchronizationManager.isSynchronizationActive();
-        TransactionSynchronizationManager.clear();
+        transaction.suspend();
         // Advice that denies the call, or times out first, never subscribes.
         call.onEnd(() -> {
             if (claim()) {
-                call.continueMono(() -> Mono.fromRunnable(() -> rollback(getTransaction(null))))
-                        .subscribe();
+                call.continueMono(() -> Mono.fromRunnable(transaction::abandon)).subscribe();
             }
         });
         return Mono.create(sink -> {
@@ -156,39 +106,9 @@ final class MonoTransaction implements PlatformTransactionManager {
     /** An error of the work, or of the commit, is signalled. */
     private Mono<Object> lastStep(Proceed work) {
         try {
-            return Mono.justOrEmpty(step(work));
+            return Mono.justOrEmpty(transaction.step(work));
         } catch (Throwable error) {
             return Mono.error(error);
         }
-    }
-
-    private @Nullable Object step(Proceed work) throws Throwable {
-        return interceptor.invoke(Invocations.withBody(rest, work));
-    }
-
-    @Override
-    public TransactionStatus getTransaction(@Nullable TransactionDefinition definition) {
-        if (status == null) {
-            status = manager.getTransaction(definition);
-        } else if (suspension != null) {
-            if (suspensionHasSynchronization) {
-                TransactionSynchronizationManager.initSynchronization();
-            }
-            manager.commit(suspension);
-            suspension = null;
-        }
-        return status;
-    }
-
-    @Override
-    public void commit(TransactionStatus transaction) {
-        if (!keepOpen) {
-            manager.commit(transaction);
-        }
-    }
-
-    @Override
-    public void rollback(TransactionStatus transaction) {
-        manager.rollback(transaction);
     }
 }

@@ -14,7 +14,6 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -54,9 +53,7 @@ record MonoTransactionInterceptor(
                 || !adapter.getDescriptor().isDeferred()) {
             return delegate.invoke(invocation);
         }
-        Object target = invocation.getThis();
-        TransactionSettings settings = TransactionSettings.of(
-                delegate, invocation.getMethod(), target == null ? null : AopUtils.getTargetClass(target));
+        TransactionSettings settings = TransactionSettings.of(delegate, invocation);
         if (settings == null || !(settings.manager() instanceof PlatformTransactionManager manager)) {
             return delegate.invoke(invocation);
         }
@@ -67,8 +64,8 @@ record MonoTransactionInterceptor(
             return delegate.invoke(invocation);
         }
         ProxyMethodInvocation rest = (ProxyMethodInvocation) invocation;
-        Function<Call, MonoTransaction> transactions =
-                owner -> new MonoTransaction(delegate, manager, events, rest, adapter, owner);
+        Function<Call, MonoTransaction> transactions = owner ->
+                new MonoTransaction(new SuspendableTransaction(delegate, manager, events, rest), adapter, owner);
         Retry retry = RETRY.get();
         if (retry != null && retry.interceptor.equals(this) && retry.result == null) {
             retry.result = Mono.empty();

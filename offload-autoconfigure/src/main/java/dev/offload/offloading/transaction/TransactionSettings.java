@@ -2,7 +2,9 @@ package dev.offload.offloading.transaction;
 
 import java.lang.reflect.Method;
 import java.util.Objects;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -22,6 +24,11 @@ record TransactionSettings(
 
     static {
         ReflectionUtils.makeAccessible(DETERMINE_MANAGER);
+    }
+
+    static @Nullable TransactionSettings of(TransactionInterceptor interceptor, MethodInvocation invocation) {
+        Object target = invocation.getThis();
+        return of(interceptor, invocation.getMethod(), target == null ? null : AopUtils.getTargetClass(target));
     }
 
     /** Returns null if the method is not transactional. */

@@ -65,12 +65,21 @@ public final class ControllerAdapter implements HandlerAdapter, Ordered, SmartIn
                         call.expectMethod(method.operation());
                         ServerWebExchange offloaded = calls.exchangeFor(call, exchange);
                         return resultWriter.respond(
-                                call, offloaded, handler, delegate.obtain().handle(offloaded, handler));
+                                call,
+                                offloaded,
+                                handler,
+                                delegate.obtain()
+                                        .handle(offloaded, handler)
+                                        .map(result -> StreamedResults.adapt(method, result)));
                     });
                 })
                 .onErrorResume(
                         OffloadRejectedException.class,
                         rejection -> rejections.obtain().handle(exchange, handlerMethod, rejection));
+    }
+
+    RejectionHandler rejections() {
+        return rejections.obtain();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.offload.offloading.webflux;
 import dev.offload.offloading.method.Annotations;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.web.HandlerEntryPoint;
+import dev.offload.offloading.web.StreamResults;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
@@ -19,10 +20,13 @@ public final class ControllerEntryPoint extends HandlerEntryPoint {
         return isControllerMethod(beanClass, method);
     }
 
-    /** A plain handler needs a proxy only to get back the locale that Spring clears after validating its arguments. */
+    /**
+     * A plain handler needs a proxy only to keep its stream's transaction open, or to get back the locale that Spring clears after validating its arguments.
+     */
     @Override
     public boolean needsProxy(BlockingMethod method) {
         return method.isAsync()
+                || StreamResults.isStreamed(method)
                 || Arrays.stream(new AnnotatedMethod(method.method()).getMethodParameters())
                         .anyMatch(ControllerEntryPoint::isValidated);
     }

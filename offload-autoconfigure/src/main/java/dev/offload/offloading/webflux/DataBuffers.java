@@ -10,7 +10,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Buffers that cross threads, and so may be left over when their subscriber cancels. */
-final class DataBuffers {
+public final class DataBuffers {
     private DataBuffers() {}
 
     /** {@code DataBufferUtils::release} would link to the superclass that declares it, which Spring 6 lacks. */
@@ -23,7 +23,7 @@ final class DataBuffers {
      * leaves its thread, where it needs no release: decoders lose buffers, or release them twice, when a cancellation
      * races with them, and a discard hook of ours would run in addition to theirs.
      */
-    static <T> Flux<T> publish(Call call, Flux<T> source) {
+    public static <T> Flux<T> publish(Call call, Flux<T> source) {
         return call.publish(source.map(DataBuffers::unpooled));
     }
 
@@ -32,11 +32,11 @@ final class DataBuffers {
      * body that it has discarded empty, and would keep its buffers if a decoder did not pass the cancellation on.
      */
     static Flux<DataBuffer> publishBody(Call call, Flux<DataBuffer> body) {
-        Mono<Void> cancellation = Mono.create(sink -> sink.onDispose(call.onCancel(sink::success)));
+
         Mono<DataBuffer> ending = Mono.defer(() -> call.isCancelled()
                 ? Mono.error(new CancellationException("The request was cancelled before its body was read"))
                 : Mono.empty());
-        return call.publish(body.map(DataBuffers::unpooled).takeUntilOther(cancellation))
+        return call.publish(body.map(DataBuffers::unpooled).takeUntilOther(call.cancellation()))
                 .onErrorComplete(error -> call.isCancelled())
                 .concatWith(ending);
     }

@@ -37,20 +37,14 @@ final class HandlerAdapterFactory {
     HandlerAdapterFactory(ConfigurableApplicationContext context, ResultWriter resultWriter) {
         HandlerAdapter found =
                 resultWriter.adapterFor(new HandlerMethod("", ClassUtils.getMethod(Object.class, "toString")));
-        if (found.getClass() != RequestMappingHandlerAdapter.class) {
-            Problem problem = new Problem(
-                    "Every @Blocking controller method",
-                    found.getClass().getName()
-                            + " replaces Spring's RequestMappingHandlerAdapter, and would be bypassed.",
-                    "Configure the standard adapter through a WebFluxConfigurer, or use Offload.call.");
-            throw new IneffectiveAnnotationException(List.of(problem.toString()));
-        }
+        requireStandard(found instanceof RequestMappingHandlerAdapter, found);
         this.context = context;
         this.standard = (RequestMappingHandlerAdapter) found;
         this.adapters = Objects.requireNonNull(standard.getReactiveAdapterRegistry());
     }
 
     RequestMappingHandlerAdapter createAdapter() {
+        requireStandard(standard.getClass() == RequestMappingHandlerAdapter.class, standard);
         ArgumentResolverConfigurer resolvers = new ArgumentResolverConfigurer();
         customResolvers()
                 .forEach(resolver -> resolvers.addCustomResolver(
@@ -75,6 +69,17 @@ final class HandlerAdapterFactory {
             throw new IllegalStateException("Cannot set up the adapter for @Blocking handlers", e);
         }
         return adapter;
+    }
+
+    private static void requireStandard(boolean isStandard, HandlerAdapter found) {
+        if (!isStandard) {
+            Problem problem = new Problem(
+                    "Every @Blocking controller method",
+                    found.getClass().getName()
+                            + " replaces Spring's RequestMappingHandlerAdapter, and would be bypassed.",
+                    "Configure the standard adapter through a WebFluxConfigurer, or use Offload.call.");
+            throw new IneffectiveAnnotationException(List.of(problem.toString()));
+        }
     }
 
     RejectionHandler createRejectionHandler() {

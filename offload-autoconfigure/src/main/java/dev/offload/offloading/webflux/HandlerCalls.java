@@ -4,13 +4,16 @@ import dev.offload.offloading.call.Call;
 import dev.offload.offloading.call.Operation;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.web.RetryAfter;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.reactivestreams.Publisher;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import reactor.util.context.ContextView;
 
 /** Starts the call that handles a request, for controllers and routes alike. */
@@ -22,7 +25,7 @@ public final class HandlerCalls {
     }
 
     /** If the call is rejected before it starts, an error response gets {@code Retry-After}. */
-    <T> Mono<T> admit(
+    public <T> Mono<T> admit(
             BlockingMethod method,
             ContextView context,
             ServerWebExchange exchange,
@@ -32,7 +35,7 @@ public final class HandlerCalls {
         return method.offloader()
                 .<T>request(
                         operation(method, exchange), context, server.submitter(response), retryAfter.observe(handler))
-                .doOnError(retryAfter::appliesTo, rejection -> response.beforeCommit(() -> addRetryAfter(response)));
+                .doOnError(retryAfter::appliesTo, rejection -> addRetryAfter(response));
     }
 
     private static Operation operation(BlockingMethod method, ServerWebExchange exchange) {
@@ -44,13 +47,13 @@ public final class HandlerCalls {
     }
 
     /** At the commit the status is known. The application may have answered with something other than an error. */
-    private static Mono<Void> addRetryAfter(ServerHttpResponse response) {
-        return Mono.fromRunnable(() -> {
+    static void addRetryAfter(ServerHttpResponse response) {
+        response.beforeCommit(() -> Mono.fromRunnable(() -> {
             HttpStatusCode status = response.getStatusCode();
             if (status != null && status.isError() && response.getHeaders().getFirst(RetryAfter.HEADER) == null) {
                 response.getHeaders().set(RetryAfter.HEADER, RetryAfter.SECONDS);
             }
-        });
+        }));
     }
 
     /** Runs a functional handler as a call. {@link RouteAdapter} then writes its response as part of the same call. */
@@ -73,6 +76,15 @@ public final class HandlerCalls {
                     ? admit(method, context, exchange, recorded)
                     : method.offloader().mono(method.operation(), recorded);
         });
+    }
+
+    /** Subscribes to the rest of a request's handling on its event loop, and cancels it there. */
+    Mono<Void> onEventLoop(ServerWebExchange exchange, Supplier<Mono<Void>> rest) {
+        Executor loop = server.eventLoop(exchange.getResponse());
+        // Unlike subscribeOn, this takes no thread-locals along from the worker.
+        return Mono.<Void>create(sink -> loop.execute(sink::success))
+                .then(Mono.defer(rest))
+                .cancelOn(Schedulers.fromExecutor(loop));
     }
 
     /** The exchange as the code of a call sees it. */

@@ -1,12 +1,10 @@
 package dev.offload.offloading.webflux;
 
-import dev.offload.OffloadRejectedException;
+import dev.offload.offloading.web.ExceptionHandlers;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -17,8 +15,6 @@ import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.http.MediaType;
 import org.springframework.web.method.ControllerAdviceBean;
 import org.springframework.web.method.HandlerMethod;
-import org.springframework.web.method.annotation.ExceptionHandlerMappingInfo;
-import org.springframework.web.method.annotation.ExceptionHandlerMethodResolver;
 import org.springframework.web.reactive.BindingContext;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.HandlerResult;
@@ -47,27 +43,26 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /**
- * Invokes the {@code @ExceptionHandler} method for a controller's own rejection. Spring's adapter consults a
- * controller's exception handlers only after it has run the model methods, which may block, so this looks them up in
- * the same order: the controller's first, then the advice that applies to it.
+ * Invokes the {@code @ExceptionHandler} method for a rejection. Spring's adapter consults a
+ * controller's exception handlers only after it has run the model methods, which may block.
  */
 final class RejectionHandler {
     private static final Logger log = LoggerFactory.getLogger(RejectionHandler.class);
 
-    private final List<ControllerAdviceBean> advice;
+    private final ExceptionHandlers handlers;
+    private final boolean problemDetails;
     private final RequestedContentTypeResolver contentTypes;
     private final ReactiveAdapterRegistry adapters;
     private final List<HandlerMethodArgumentResolver> resolvers = new ArrayList<>();
-
-    /** One entry for each controller and advice class. */
-    private final Map<Class<?>, ExceptionHandlerMethodResolver> handlers = new ConcurrentHashMap<>();
 
     RejectionHandler(
             ConfigurableApplicationContext context,
             RequestedContentTypeResolver contentTypes,
             ReactiveAdapterRegistry adapters,
             List<HandlerMethodArgumentResolver> customResolvers) {
-        this.advice = ControllerAdviceBean.findAnnotatedBeans(context);
+        List<ControllerAdviceBean> advice = new ArrayList<>(ControllerAdviceBean.findAnnotatedBeans(context));
+        this.problemDetails = advice.removeIf(bean -> bean.getBeanType() == ProblemDetailAdvice.class);
+        this.handlers = new ExceptionHandlers(advice);
         this.contentTypes = contentTypes;
         this.adapters = adapters;
         ConfigurableListableBeanFactory beans = context.getBeanFactory();
@@ -93,59 +88,34 @@ final class RejectionHandler {
         resolvers.add(new RequestParamMethodArgumentResolver(beans, adapters, true));
     }
 
-    /** Signals the rejection if no method handles it. */
-    Mono<HandlerResult> handle(
-            ServerWebExchange exchange, HandlerMethod controller, OffloadRejectedException rejection) {
-        exchange.getAttributes().remove(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE);
-        InvocableHandlerMethod method = find(exchange, controller, rejection);
-        if (method == null) {
-            return Mono.error(rejection);
+    /** {@code error} is a rejection, or was caused by one. It is signalled if no method handles it. */
+    Mono<HandlerResult> handle(ServerWebExchange exchange, @Nullable HandlerMethod controller, Throwable error) {
+        List<MediaType> accepted = acceptedTypes(exchange);
+        Throwable reported = problemDetails
+                ? Objects.requireNonNullElse(handlers.asProblem(controller, error, accepted), error)
+                : error;
+        ExceptionHandlers.Match match = handlers.find(controller, reported, accepted);
+        if (match == null) {
+            return Mono.error(error);
         }
+        Set<MediaType> producible = match.mapping().getProducibleTypes();
+        exchange.getAttributes()
+                .compute(
+                        HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE,
+                        (key, old) -> producible.isEmpty() ? null : producible);
+        InvocableHandlerMethod method =
+                new InvocableHandlerMethod(match.bean().get(), match.mapping().getHandlerMethod());
         method.setArgumentResolvers(resolvers);
         method.setReactiveAdapterRegistry(adapters);
-        return method.invoke(exchange, new BindingContext(), rejection, controller)
-                .onErrorMap(error -> {
-                    if (error != rejection) {
-                        log.warn("{}{} failed to handle a rejection", exchange.getLogPrefix(), method, error);
-                    }
-                    return rejection;
-                });
-    }
-
-    private @Nullable InvocableHandlerMethod find(
-            ServerWebExchange exchange, HandlerMethod controller, Exception error) {
-        Class<?> type = controller.getBeanType();
-        List<MediaType> accepted = acceptedTypes(exchange);
-        Stream<Supplier<@Nullable InvocableHandlerMethod>> own =
-                accepted.stream().map(media -> () -> find(exchange, type, controller::getBean, error, media));
-        Stream<Supplier<@Nullable InvocableHandlerMethod>> advised = accepted.stream()
-                .flatMap(media -> advice.stream()
-                        .filter(bean -> bean.isApplicableToBeanType(type))
-                        .map(bean -> () -> find(exchange, bean.getBeanType(), bean::resolveBean, error, media)));
-        return Stream.concat(own, advised)
-                .map(Supplier::get)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
-    }
-
-    private @Nullable InvocableHandlerMethod find(
-            ServerWebExchange exchange,
-            @Nullable Class<?> type,
-            Supplier<Object> bean,
-            Exception error,
-            MediaType media) {
-        ExceptionHandlerMappingInfo mapping = type == null
-                ? null
-                : handlers.computeIfAbsent(type, ExceptionHandlerMethodResolver::new)
-                        .resolveExceptionMapping(error, media);
-        if (mapping == null) {
-            return null;
-        }
-        if (!mapping.getProducibleTypes().isEmpty()) {
-            exchange.getAttributes().put(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE, mapping.getProducibleTypes());
-        }
-        return new InvocableHandlerMethod(bean.get(), mapping.getHandlerMethod());
+        Object[] provided = Stream.concat(
+                        Stream.iterate(reported, Objects::nonNull, Throwable::getCause), Stream.ofNullable(controller))
+                .toArray();
+        return method.invoke(exchange, new BindingContext(), provided).onErrorMap(failure -> {
+            if (failure != error && failure != reported) {
+                log.warn("{}{} failed to handle a rejection", exchange.getLogPrefix(), method, failure);
+            }
+            return error;
+        });
     }
 
     private List<MediaType> acceptedTypes(ServerWebExchange exchange) {

@@ -73,7 +73,7 @@ public final class ResultWriter implements HandlerResultHandler, Ordered {
     }
 
     @SuppressWarnings("unchecked") // It is empty.
-    private Mono<HandlerResult> write(ServerWebExchange exchange, HandlerResult result) {
+    Mono<HandlerResult> write(ServerWebExchange exchange, HandlerResult result) {
         for (HandlerResultHandler handler : resultHandlers.obtain()) {
             if (handler.supports(result)) {
                 return (Mono<HandlerResult>) (Mono<?>) handler.handleResult(exchange, result);

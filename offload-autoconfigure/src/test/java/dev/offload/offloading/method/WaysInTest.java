@@ -1,33 +1,32 @@
 package dev.offload.offloading.method;
 
-import java.util.function.Supplier;
-import org.springframework.resilience.annotation.ConcurrencyLimit;
-import org.springframework.util.ClassUtils;
-import org.springframework.resilience.annotation.EnableResilientMethods;
-import dev.offload.support.Gate;
-import java.util.concurrent.CompletableFuture;
-import dev.offload.offloading.scheduler.Pools;
-import org.junit.jupiter.api.condition.EnabledIf;
-
-import static dev.offload.support.Eventually.eventually;
 import static dev.offload.support.App.DEADLINE;
+import static dev.offload.support.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offload.Blocking;
+import dev.offload.offloading.scheduler.Pools;
 import dev.offload.support.App;
+import dev.offload.support.Gate;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aspectj.lang.ProceedingJoinPoint;
 import org.aspectj.lang.annotation.Around;
 import org.aspectj.lang.annotation.Aspect;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.annotation.Bean;
 import org.springframework.example.InFrameworkPackage;
+import org.springframework.resilience.annotation.ConcurrencyLimit;
+import org.springframework.resilience.annotation.EnableResilientMethods;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
@@ -254,7 +253,8 @@ class WaysInTest {
             CompletableFuture<String> second = limited.enter(WaysInTest::thread).toFuture();
             eventually(() -> assertThat(app.bean(Pools.class).find("default").oldestRunning(2))
                     .hasSize(2)
-                    .allMatch(task -> task.thread().getState() == Thread.State.WAITING || task.thread().getState() == Thread.State.TIMED_WAITING));
+                    .allMatch(task -> task.thread().getState() == Thread.State.WAITING
+                            || task.thread().getState() == Thread.State.TIMED_WAITING));
             assertThat(second).isNotDone();
 
             gate.open();

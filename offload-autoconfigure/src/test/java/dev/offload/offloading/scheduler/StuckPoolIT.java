@@ -4,8 +4,12 @@ import static dev.offload.support.App.DEADLINE;
 import static dev.offload.support.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.offload.offloading.call.Continuations;
+import dev.offload.offloading.call.Operation;
+import dev.offload.support.FakeRequest;
 import dev.offload.support.Rig;
 import java.time.Duration;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -33,6 +37,7 @@ import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 
 /** What a pool does about threads that stay parked. Each of these takes it a few seconds to notice. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -180,6 +185,45 @@ class StuckPoolIT {
                     .containsOnlyOnce("has been full")
                     .contains("Rig#occupy holds 3 of its 3 permits, mostly in Gate#pass")
                     .contains("offload.schedulers.test.max-concurrency");
+        }
+    }
+
+    @Test
+    void tasksThatWaitForTheContinuationOfAnotherCallOfTheirOperationFinish() {
+        try (Rig rig = new Rig(2, 10)) {
+            Sinks.One<String> response = Sinks.one();
+            CompletableFuture<String> shared = new CompletableFuture<>();
+            Operation handler = Operation.ofMethod("handler", true);
+            rig.within(handler, Continuations.resume(response.asMono())).subscribe(shared::complete);
+            rig.awaitIdle();
+            CompletableFuture<List<String>> waiting = Flux.range(0, 2)
+                    .flatMap(i -> rig.within(handler, Mono.fromCallable(shared::join)))
+                    .collectList()
+                    .toFuture();
+            eventually(() -> assertThat(rig.pool.oldestRunning(2)).hasSize(2));
+
+            response.tryEmitValue("token").orThrow();
+
+            assertThat(waiting).succeedsWithin(DEADLINE).isEqualTo(List.of("token", "token"));
+        }
+    }
+
+    @Test
+    void newRequestNeverRunsBeyondTheLimitOfTasksThatAwaitAFuture() {
+        try (Rig rig = new Rig(1, 10)) {
+            CompletableFuture<String> never = new CompletableFuture<>();
+            rig.offload.call(never::join).subscribe();
+            CompletableFuture<String> request = rig.offload
+                    .call(() -> "")
+                    .contextWrite(new FakeRequest("r").context())
+                    .toFuture();
+
+            // This one could be what the task awaits, so it shows that the deadlock rule has been applied.
+            assertThat(rig.offload.call(() -> "unseen child").block(DEADLINE)).isEqualTo("unseen child");
+
+            assertThat(request).isNotDone();
+            never.complete("");
+            assertThat(request).succeedsWithin(DEADLINE);
         }
     }
 }

@@ -5,34 +5,50 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.offload.Blocking;
+import dev.offload.Offload;
 import dev.offload.support.App;
 import dev.offload.support.App.Feature;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpHeaders;
+import org.springframework.security.access.expression.DenyAllPermissionEvaluator;
+import org.springframework.security.access.expression.method.DefaultMethodSecurityExpressionHandler;
+import org.springframework.security.access.expression.method.MethodSecurityExpressionHandler;
 import org.springframework.security.access.prepost.PostAuthorize;
+import org.springframework.security.access.prepost.PostFilter;
 import org.springframework.security.access.prepost.PreAuthorize;
+import org.springframework.security.access.prepost.PreFilter;
 import org.springframework.security.authentication.ReactiveAuthenticationManager;
+import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
 import org.springframework.security.config.annotation.method.configuration.EnableReactiveMethodSecurity;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
+import org.springframework.security.core.Authentication;
 import org.springframework.security.core.authority.AuthorityUtils;
+import org.springframework.security.core.context.ReactiveSecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
+@ExtendWith(OutputCaptureExtension.class)
 class MethodSecurityTest {
 
     private static final AtomicInteger RUNS = new AtomicInteger();
@@ -59,13 +75,129 @@ class MethodSecurityTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"limited", "auto"})
+    void reactiveMethodSecurityGuardsPlainResultsInHandlersAndTheirServices(String propagation) {
+        try (App app = start(
+                propagation,
+                ReactiveStyle.class,
+                Permissions.class,
+                Plain.class,
+                Publishers.class,
+                Vault.class,
+                Archive.class,
+                Readers.class)) {
+            List.of("/plain", "/future", "/mono", "/archive", "/archive-call")
+                    .forEach(path -> assertGuarded(app, path));
+
+            assertThat(app.get("/archive", as("root")).body())
+                    .as("the application's handler")
+                    .startsWith("root on");
+            assertThat(app.get("/owned?owner=ann", as("ann")).body()).isEqualTo("ann");
+            assertThat(app.get("/owned?owner=ann", as("bob")).statusCode()).isEqualTo(403);
+            assertThat(app.get("/filtered", as("ann")).body()).isEqualTo("[\"ann\"]");
+            assertThat(app.get("/anonymous").body()).isEqualTo("welcome");
+            assertThat(app.get("/anonymous", as("ann")).statusCode()).isEqualTo(403);
+        }
+    }
+
     @Test
-    void reactiveMethodSecurityOnAnythingElseStopsStartUp() {
-        assertThatThrownBy(() -> start("limited", ReactiveStyle.class, Plain.class))
-                .hasMessageContainingAll(
-                        "Plain#plain: reactive method security",
-                        "Plain#future: reactive method security",
-                        "@EnableMethodSecurity");
+    void plainMethodIsDeniedWhereItsThreadLacksTheUser(CapturedOutput log) {
+        try (App app = start("auto", ReactiveStyle.class, Archive.class, Readers.class)) {
+            assertThat(List.of("/on-the-loop", "/in-a-future", "/as-another"))
+                    .allSatisfy(path ->
+                            assertThat(app.get(path, as("admin")).statusCode()).isEqualTo(500));
+            assertThat(log.getAll()).contains("Archive#forAnonymous is secured and returns a plain value");
+        }
+    }
+
+    static class Permissions {
+        @Bean
+        static MethodSecurityExpressionHandler expressions() {
+            DefaultMethodSecurityExpressionHandler handler = new DefaultMethodSecurityExpressionHandler();
+            handler.setPermissionEvaluator(new DenyAllPermissionEvaluator() {
+                @Override
+                public boolean hasPermission(Authentication user, Object target, Object permission) {
+                    return user.getName().equals("root");
+                }
+            });
+            return handler;
+        }
+    }
+
+    static class Archive {
+        @PreAuthorize("hasAuthority('admin') or hasPermission('archive', 'read')")
+        String read() {
+            return run();
+        }
+
+        @PreAuthorize("isAnonymous()")
+        String forAnonymous() {
+            return "welcome";
+        }
+
+        @PreFilter("filterObject != 'hidden'")
+        @PostFilter("filterObject == authentication.name or filterObject == 'hidden'")
+        List<String> filter(List<String> names) {
+            return names;
+        }
+    }
+
+    @RestController
+    static class Readers {
+        @Autowired
+        Archive archive;
+
+        @Autowired
+        Offload offload;
+
+        @Blocking
+        @GetMapping("/archive")
+        String archive() {
+            return archive.read();
+        }
+
+        @GetMapping("/archive-call")
+        Mono<String> call() {
+            return offload.call(archive::read);
+        }
+
+        @Blocking
+        @PostAuthorize("returnObject == authentication.name")
+        @GetMapping("/owned")
+        String owned(@RequestParam String owner) {
+            return owner;
+        }
+
+        @Blocking
+        @GetMapping("/filtered")
+        List<String> filtered() {
+            return archive.filter(new ArrayList<>(List.of("ann", "bob", "hidden")));
+        }
+
+        @Blocking
+        @GetMapping("/anonymous")
+        String anonymous() {
+            return archive.forAnonymous();
+        }
+
+        @GetMapping("/on-the-loop")
+        String onTheLoop() {
+            return archive.forAnonymous();
+        }
+
+        @GetMapping("/in-a-future")
+        CompletableFuture<String> inAFuture() {
+            return CompletableFuture.supplyAsync(archive::forAnonymous, offload.executor());
+        }
+
+        @Blocking
+        @GetMapping("/as-another")
+        Mono<String> asAnother() {
+            return Mono.fromCallable(archive::read)
+                    .contextWrite(ReactiveSecurityContextHolder.withAuthentication(
+                            new TestingAuthenticationToken("guest", "", "guest")));
+        }
     }
 
     @Test
@@ -75,7 +207,7 @@ class MethodSecurityTest {
             assertThat(app.get("/document", as("guest")).statusCode()).isEqualTo(403);
         }
         assertThatThrownBy(() -> start("auto", ServletStyle.class, Documents.class))
-                .hasMessageContainingAll("Documents#owner: under @EnableMethodSecurity", "the Mono and not its value");
+                .hasMessageContainingAll("Documents#owner: @PostAuthorize", "the Mono and not its value");
     }
 
     @RestController

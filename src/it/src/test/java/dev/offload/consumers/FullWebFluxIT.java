@@ -108,12 +108,12 @@ class FullWebFluxIT extends RunningConsumer {
     }
 
     @Test
-void annotatedHealthIndicatorRunsOnItsScheduler() {
-assertThat(client.read("/actuator/health")).contains("thread=offload-default-", "requestId=r-1 ");
-}
+    void annotatedHealthIndicatorRunsOnItsScheduler() {
+        assertThat(client.read("/actuator/health")).contains("thread=offload-default-", "requestId=r-1 ");
+    }
 
-@Test
-void handlerWithoutTheAnnotationRunsWhereBootPutsIt() {
+    @Test
+    void handlerWithoutTheAnnotationRunsWhereBootPutsIt() {
         assertThat(client.read("/where"))
                 .contains(threads == Threads.VIRTUAL_BY_BOOT ? "thread=task-" : "thread=reactor-http-");
     }

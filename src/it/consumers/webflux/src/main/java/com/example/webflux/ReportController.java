@@ -34,11 +34,13 @@ class ReportController {
     }
 
     @Blocking("jdbc")
-@GetMapping("/query")
-String query() { return Where.now(); }
+    @GetMapping("/query")
+    String query() {
+        return Where.now();
+    }
 
-@Blocking
-@PostMapping("/body")
+    @Blocking
+    @PostMapping("/body")
     Mono<String> body(@RequestBody Mono<String> body) {
         return body.map(text -> Where.now());
     }

@@ -28,11 +28,13 @@ abstract class SliceChecks {
     }
 
     @Test
-void jdbcSchedulerExistsWithNoDataSource() { assertThat(get("/query")).contains("thread=offload-jdbc-"); }
+    void jdbcSchedulerExistsWithNoDataSource() {
+        assertThat(get("/query")).contains("thread=offload-jdbc-");
+    }
 
-@Test
-void plainHandlerIsLeftAlone() {
-        assertThat(get("/plain")).contains("requestId=null ").doesNotContain("offload-");
+    @Test
+    void plainHandlerIsLeftAlone() {
+        assertThat(get("/plain")).contains("requestId=r-1 ").doesNotContain("offload-");
     }
 
     private String get(String path) {

@@ -1,0 +1,8 @@
+package dev.offload.offloading.client;
+
+class LimitedClientsIT extends ClientsIT {
+    @Override
+    String propagation() {
+        return "limited";
+    }
+}
