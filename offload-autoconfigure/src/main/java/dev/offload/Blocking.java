@@ -12,7 +12,8 @@ import java.lang.annotation.Target;
  *
  * <p>On a WebFlux handler it covers argument binding, the method, the subscription to what it returns, code attached
  * to the request's body, the encoding of the result and the exception handlers. On a {@code @Bean} method that returns
- * a {@code RouterFunction} it covers all of those routes. On any other bean's method, which must return a
+ * a {@code RouterFunction} it covers all of those routes, and on a filter that filter's own code.
+ * On any other bean's method, which must return a
  * {@code Publisher} or a {@code CompletionStage}, it covers the method and the subscription; a publisher's method runs
  * once for each subscription, and not before.
  *
@@ -20,8 +21,9 @@ import java.lang.annotation.Target;
  * nearest annotation wins, and {@link NonBlocking} exempts a method. An annotation that cannot take effect stops
  * start-up.
  *
- * <p>It does not cover filters, a bean's calls to itself, or what runs after another asynchronous boundary, such as a
- * {@code map} after a {@code WebClient} call. Use {@link Offload#call} there.
+ * <p>Code after a call through a {@code WebClient} bean, an HTTP interface client or a reactive repository returns to
+ * the scheduler. It does not cover a bean's calls to itself, or what runs after any other asynchronous boundary, such as
+ * a delay. Use {@link Offload#call} there.
  */
 @Documented
 @Inherited
