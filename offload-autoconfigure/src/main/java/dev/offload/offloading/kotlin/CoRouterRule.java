@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
+import org.springframework.core.NativeDetector;
 
 /**
  * Refuses a {@code coRouter} whose coroutines would miss the dispatcher of {@link HandlerCoroutines}. Spring starts its
@@ -20,7 +21,9 @@ public final class CoRouterRule implements MethodRule {
 
     @Override
     public @Nullable Problem check(BlockingMethod method) {
-        if (!Annotations.isBeanFactory(method.method())
+        // A native image has no class files for the lambdas.
+        if (NativeDetector.inNativeImage()
+                || !Annotations.isBeanFactory(method.method())
                 || !KotlinDetector.isKotlinType(method.method().getDeclaringClass())) {
             return null;
         }

@@ -36,7 +36,7 @@ final class SuspendingFunction {
         this.resultType = result.getParameterType();
         this.nullable = result.isOptional();
         this.box = KotlinDetector.isInlineClass(resultType)
-                ? ReflectionUtils.findMethod(resultType, "box-impl", (Class<?>[]) null)
+                ? Objects.requireNonNull(ReflectionUtils.findMethod(resultType, "box-impl", (Class<?>[]) null))
                 : null;
         ReflectionUtils.makeAccessible(method);
         if (box != null) {

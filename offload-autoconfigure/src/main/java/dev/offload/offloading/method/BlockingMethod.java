@@ -80,7 +80,7 @@ public final class BlockingMethod {
                 adapter::fromPublisher);
     }
 
-    static boolean isAsync(Method method) {
+    public static boolean isAsync(Method method) {
         return KotlinDetector.isSuspendingFunction(method)
                 || ReactiveAdapterRegistry.getSharedInstance().getAdapter(method.getReturnType()) != null;
     }

@@ -5,6 +5,8 @@ import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.method.MethodRule;
 import dev.offload.offloading.method.Problem;
 import java.util.Arrays;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.ReactiveAdapter;
@@ -48,7 +50,9 @@ public record TransactionRule(ListableBeanFactory beans) implements MethodRule {
                     "Return a Mono, or let this method begin a transaction.");
         }
         ResolvableType result = BlockingMethod.returnTypeOf(method.beanClass(), method.method());
-        if (settings.begins() && (method.isMultiValue() || wrapsPublisher(result, 3))) {
+        // Only a plain handler's Stream is written inside its transaction.
+        Predicate<Class<?>> late = type -> isLazy(type) || (type == Stream.class && method.isSuspending());
+        if (settings.begins() && (method.isMultiValue() || wraps(result, late, 3))) {
             return method.problem(
                     "its result holds a stream or a lazy body, which would be read after its thread-bound transaction"
                             + " has committed.",
@@ -63,9 +67,9 @@ public record TransactionRule(ListableBeanFactory beans) implements MethodRule {
         return adapter != null && adapter.getDescriptor().isDeferred();
     }
 
-    private static boolean wrapsPublisher(ResolvableType type, int depth) {
+    private static boolean wraps(ResolvableType type, Predicate<Class<?>> content, int depth) {
         return depth > 0
                 && Arrays.stream(type.getGenerics())
-                        .anyMatch(inner -> isLazy(inner.toClass()) || wrapsPublisher(inner, depth - 1));
+                        .anyMatch(inner -> content.test(inner.toClass()) || wraps(inner, content, depth - 1));
     }
 }

@@ -119,6 +119,9 @@ class AdviceTest :
         @GetMapping("/bean")
         suspend fun bean() = service.secured()
 
+        @GetMapping("/plain")
+        suspend fun plain() = delay(1).let { service.plainSecured() }
+
         @NonBlocking
         @GetMapping("/listen")
         suspend fun listen() = awaitAnnouncement()
@@ -152,6 +155,10 @@ class AdviceTest :
 
         @PreAuthorize("hasRole('ADMIN')")
         suspend fun secured() = whoAndWhere()
+
+        @NonBlocking
+        @PreAuthorize("hasRole('ADMIN')")
+        fun plainSecured() = "${SecurityContextHolder.getContext().authentication?.name} ${Where.now()}"
 
         @PreAuthorize("permitAll()")
         suspend fun securedName() = Name(currentCoroutineContext()[CoroutineName]?.name.orEmpty())
@@ -199,7 +206,7 @@ class AdviceTest :
     fun emptyTable() = jdbc.execute("drop table if exists notes; create table notes (text varchar)")
 
     @ParameterizedTest
-    @ValueSource(strings = ["/before", "/after", "/flow", "/suspend-flow", "/bean"])
+    @ValueSource(strings = ["/before", "/after", "/flow", "/suspend-flow", "/bean", "/plain"])
     fun `reactive method security decides and the function has its user`(path: String) {
         assertThat(get(path, *login("ann"))).isEqualTo("ann ${Where.on("default")}")
         assertThat(app.get(path, *login("bob")).statusCode()).isEqualTo(403)

@@ -26,6 +26,9 @@ import org.springframework.transaction.annotation.Transactional
 import org.springframework.web.reactive.function.server.CoRouterFunctionDsl
 import org.springframework.web.reactive.function.server.buildAndAwait
 import org.springframework.web.reactive.function.server.coRouter
+import org.springframework.web.server.CoWebFilter
+import org.springframework.web.server.CoWebFilterChain
+import org.springframework.web.server.ServerWebExchange
 
 private fun CoRouterFunctionDsl.ping() = GET("/ping") { ok().buildAndAwait() }
 
@@ -53,7 +56,16 @@ class RefusalTest {
         @Transactional
         suspend fun entity() = ResponseEntity.ok(flowOf(""))
 
+        @Transactional
+        suspend fun stream() = listOf("").stream()
+
         suspend fun fine() = ""
+    }
+
+    @Component
+    class Filter : CoWebFilter() {
+        @Blocking
+        override suspend fun filter(exchange: ServerWebExchange, chain: CoWebFilterChain) = chain.filter(exchange)
     }
 
     class Closed {
@@ -99,7 +111,8 @@ class RefusalTest {
     @Test
     fun `start-up lists what cannot work`() {
         val application =
-            App.webFlux(Functions::class.java, Closed::class.java, Routes::class.java).with(Feature.JDBC)
+            App.webFlux(Functions::class.java, Closed::class.java, Routes::class.java, Filter::class.java)
+                .with(Feature.JDBC)
 
         assertThatThrownBy { application.start() }
             .hasMessageContainingAll(
@@ -112,6 +125,8 @@ class RefusalTest {
                 "Functions#entity: its result holds a stream",
                 "Routes#nested: its coRouter has a filter",
                 "Routes#extended: its coRouter has a filter or an onError block",
+                "Functions#stream: its result holds a stream",
+                "Filter#filter: it takes a CoWebFilterChain",
                 "Closed#load: it is final",
             )
             .hasMessageNotContaining("#fine")

@@ -47,6 +47,7 @@ import org.springframework.web.bind.annotation.RequestBody
 import org.springframework.web.bind.annotation.RestController
 import org.springframework.web.bind.annotation.RestControllerAdvice
 import org.springframework.web.reactive.function.client.WebClient
+import org.springframework.web.reactive.function.client.awaitBody
 import org.springframework.web.reactive.function.server.ServerResponse
 import org.springframework.web.reactive.function.server.bodyAndAwait
 import org.springframework.web.reactive.function.server.bodyValueAndAwait
@@ -72,7 +73,7 @@ class ResumptionTest :
     ) {
     @Blocking("one")
     @RestController
-    class Handlers {
+    class Handlers(private val clientBean: WebClient) {
         private val client = WebClient.create()
         private val signal = CompletableDeferred<Unit>()
 
@@ -82,6 +83,12 @@ class ResumptionTest :
         @GetMapping("/client")
         suspend fun afterClient(request: ServerHttpRequest): String {
             client.get().uri(request.uri.resolve("/loop")).retrieve().toBodilessEntity().awaitSingle()
+            return Where.now()
+        }
+
+        @GetMapping("/client-bean")
+        suspend fun afterClientBean(request: ServerHttpRequest): String {
+            clientBean.get().uri(request.uri.resolve("/loop")).retrieve().awaitBody<String>()
             return Where.now()
         }
 
@@ -191,6 +198,9 @@ class ResumptionTest :
     @Configuration
     class Routes {
         @Bean
+        fun client() = WebClient.create()
+
+        @Bean
         @Blocking("one")
         fun streams() = coRouter {
             GET("/route/flow") { ServerResponse.ok().bodyAndAwait(rows()) }
@@ -228,7 +238,17 @@ class ResumptionTest :
     @ParameterizedTest
     @ValueSource(
         strings =
-            ["/delay", "/client", "/with-context", "/child", "/yield", "/handled", "/route/handled", "/route/filtered"]
+            [
+                "/delay",
+                "/client",
+                "/client-bean",
+                "/with-context",
+                "/child",
+                "/yield",
+                "/handled",
+                "/route/handled",
+                "/route/filtered",
+            ]
     )
     fun `resumes on the scheduler with the request's context`(path: String) {
         assertThat(get(path)).isEqualTo(Where.on("one"))

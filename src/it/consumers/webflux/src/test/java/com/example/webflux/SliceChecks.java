@@ -34,7 +34,7 @@ abstract class SliceChecks {
 
     @Test
     void plainHandlerIsLeftAlone() {
-        assertThat(get("/plain")).contains("requestId=null ").doesNotContain("offload-");
+        assertThat(get("/plain")).contains("requestId=r-1 ").doesNotContain("offload-");
     }
 
     private String get(String path) {
