@@ -84,6 +84,7 @@
           <extraArtifacts>
             <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:sources</extraArtifact>
             <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:javadoc</extraArtifact>
+            <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:tests</extraArtifact>
           </extraArtifacts>
           <projectsDirectory>${project.basedir}</projectsDirectory>
           <pomIncludes>consumers/pom.xml</pomIncludes>
