@@ -14,6 +14,7 @@ import kotlinx.coroutines.flow.flowOf
 import org.assertj.core.api.Assertions.assertThat
 import org.assertj.core.api.Assertions.assertThatThrownBy
 import org.junit.jupiter.api.Test
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty
 import org.junit.jupiter.params.ParameterizedTest
 import org.junit.jupiter.params.provider.ValueSource
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration
@@ -133,6 +134,7 @@ class RefusalTest {
     }
 
     @ParameterizedTest
+    @EnabledIfSystemProperty(named = "boot", matches = "3.*", disabledReason = "Each case starts a JVM")
     @ValueSource(strings = ["kotlinx-coroutines-reactor", "kotlin-reflect"])
     fun `start-up names the libraries that a suspend function needs`(library: String) {
         Fork.of(Incomplete::class.java).without(library).start().use {
