@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -297,6 +298,15 @@ public final class Call implements TaskOwner {
             listener.run();
         }
         return () -> endListeners.remove(listener);
+    }
+
+    /** Runs a clean-up on one of the call's threads when the call has ended, if the condition holds then. */
+    public void cleanUpOnEnd(BooleanSupplier isNeeded, Runnable cleanUp) {
+        onEnd(() -> {
+            if (isNeeded.getAsBoolean()) {
+                continueMono(() -> Mono.fromRunnable(cleanUp)).subscribe();
+            }
+        });
     }
 
     public Disposable onCancel(Runnable listener) {

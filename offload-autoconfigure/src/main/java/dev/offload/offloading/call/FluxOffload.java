@@ -59,7 +59,7 @@ final class FluxOffload<T> extends Flux<T> implements Scannable {
 
         @Override
         public void onNext(T value) {
-            upstream().produced();
+            upstream().countElement();
             if (beginEmitting()) {
                 try {
                     actual.onNext(value);

@@ -45,7 +45,7 @@ final class MonoOffload<T> extends Mono<T> implements Scannable {
         @Override
         public void onNext(T value) {
             if (!sourceTerminated()) {
-                Operators.onDiscard(value, currentContext());
+                Operators.onDiscard(value, actual.currentContext());
                 return;
             }
             try {

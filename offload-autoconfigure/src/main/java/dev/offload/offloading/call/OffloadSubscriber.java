@@ -82,8 +82,9 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
         Context context = actual.currentContext();
         if (Call.of(context) != call) {
             Caller own = Objects.requireNonNull(Caller.of(call.context()));
-            Caller subscribers = Caller.of(context);
-            boolean foreign = subscribers != null && (own.request() == null || subscribers.request() != own.request());
+            Caller downstream = Caller.of(context);
+            // Nothing of another request's context may reach this call's code.
+            boolean foreign = downstream != null && (own.request() == null || downstream.request() != own.request());
             context = foreign ? call.context() : own.putInto(call.context().putAll(context.readOnly()));
         }
         Executor executor = call.executor(call.newWorker(), context);
@@ -93,8 +94,10 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
     }
 
     private void bind(Call call, @Nullable Context context, Executor executor, @Nullable Task admission) {
-        boolean mayWaitForSignal = admission == null || call.operation.observesCancellation;
-        binding = new Binding(call, context, new SourceSubscription(call, executor, this, mayWaitForSignal), admission);
+        // A second thread would be outside of the transaction that the source is in.
+        boolean secondThread = PinnedThread.of(context != null ? context : call.context()) == null
+                && (admission == null || call.operation.observesCancellation);
+        binding = new Binding(call, context, new SourceSubscription(call, executor, this, secondThread), admission);
         call.subscriptionStarted(this);
         actual.onSubscribe(this);
     }
@@ -140,7 +143,7 @@ abstract class OffloadSubscriber<T> implements CoreSubscriber<T>, Subscription, 
 
     /** Records the source's terminal signal. Returns whether that is to go downstream. */
     final boolean sourceTerminated() {
-        upstream().terminated();
+        upstream().markTerminated();
         if (done.getAndSet(true)) {
             return false;
         }

@@ -52,6 +52,10 @@ final class QueueWaitInterrupter {
         startChecking();
     }
 
+    List<Task> tasksInside() {
+        return inside.stream().distinct().toList();
+    }
+
     boolean hasInterrupted() {
         return interrupted;
     }
@@ -72,8 +76,7 @@ final class QueueWaitInterrupter {
     /** A task is interrupted if two checks in a row find it parked. */
     private void checkLater(List<Task> parkedBefore) {
         timer.after(INTERVAL_NANOS, () -> {
-            List<Task> parked = inside.stream()
-                    .distinct()
+            List<Task> parked = tasksInside().stream()
                     .filter(task -> ThreadWaits.isInQueue(task.thread()))
                     .toList();
             parked.stream().filter(parkedBefore::contains).forEach(this::interrupt);

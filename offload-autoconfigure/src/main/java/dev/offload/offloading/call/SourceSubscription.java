@@ -14,7 +14,8 @@ import reactor.core.publisher.Operators;
  *
  * <p>While the source holds a thread, signals from other threads wait for its next element or for it to return, so that
  * a resource is not closed during a read. But a source that holds its thread and sends nothing may be waiting for just
- * those signals, as a loop in {@code Flux.create} does. After {@link #SILENCE_NANOS} they reach it from a second thread.
+ * those signals, as a loop in {@code Flux.create} does. After {@link #SILENCE_NANOS} they reach it from a second thread,
+ * as Reactor's own sources allow.
  */
 final class SourceSubscription implements Subscription {
     private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -22,7 +23,7 @@ final class SourceSubscription implements Subscription {
     private final Call call;
     private final Executor worker;
     private final OffloadSubscriber<?> subscriber;
-    private final boolean mayWaitForSignal;
+    private final boolean maySignalFromSecondThread;
     private final @Nullable QueueWaitInterrupter interrupter;
 
     /** Demand that has not been forwarded yet. */
@@ -41,16 +42,16 @@ final class SourceSubscription implements Subscription {
     private volatile @Nullable Subscription subscription;
     private volatile boolean cancelled;
 
-    /** Whether one of the worker's jobs is inside the source. */
-    private volatile boolean running;
+    /** The thread of the worker's job that is inside the source. */
+    private volatile @Nullable Thread inside;
 
     private volatile boolean awaitedAtShutdown;
 
-    SourceSubscription(Call call, Executor worker, OffloadSubscriber<?> subscriber, boolean mayWaitForSignal) {
+    SourceSubscription(Call call, Executor worker, OffloadSubscriber<?> subscriber, boolean maySignalFromSecondThread) {
         this.call = call;
         this.worker = worker;
         this.subscriber = subscriber;
-        this.mayWaitForSignal = mayWaitForSignal;
+        this.maySignalFromSecondThread = maySignalFromSecondThread;
         this.interrupter =
                 subscriber.isStream() && !call.joinsTransaction() ? new QueueWaitInterrupter(call.timer()) : null;
     }
@@ -75,8 +76,10 @@ final class SourceSubscription implements Subscription {
     }
 
     void set(Subscription source) {
-        subscription = source;
-        forwardIfPending();
+        if (Operators.validate(subscription, source)) {
+            subscription = source;
+            forwardIfPending();
+        }
     }
 
     @Nullable
@@ -84,7 +87,7 @@ final class SourceSubscription implements Subscription {
         return subscription;
     }
 
-    void produced() {
+    void countElement() {
         produced.lazySet(produced.get() + 1);
     }
 
@@ -101,7 +104,7 @@ final class SourceSubscription implements Subscription {
     }
 
     /** Returns true for the first call. */
-    boolean terminated() {
+    boolean markTerminated() {
         if (interrupter != null) {
             interrupter.clearFlag();
         }
@@ -122,6 +125,10 @@ final class SourceSubscription implements Subscription {
 
     @Override
     public void cancel() {
+        if (interrupter != null && call.isCancelled()) {
+            // Under interrupt-on-cancel. The call's latest task may be one that only brought demand.
+            interrupter.tasksInside().forEach(call.pool::interrupt);
+        }
         cancelled = true;
         forwardIfPending();
         if (interrupter != null) {
@@ -137,11 +144,12 @@ final class SourceSubscription implements Subscription {
         if (!isPending()) {
             return;
         }
-        if (running && call.ownsCurrentThread()) {
+        Thread current = inside;
+        if (current == Thread.currentThread()) {
             call.runInPlace(() -> guarded(this::forward));
             return;
         }
-        if (running && mayWaitForSignal) {
+        if (current != null && maySignalFromSecondThread) {
             startTimer();
         }
         if (!drainScheduled.getAndSet(true)) {
@@ -157,7 +165,7 @@ final class SourceSubscription implements Subscription {
     private void forward() {
         Subscription source = Objects.requireNonNull(subscription);
         if (cancelled) {
-            if (terminated()) {
+            if (markTerminated()) {
                 source.cancel();
             }
         } else if (!terminated.get()) {
@@ -170,12 +178,12 @@ final class SourceSubscription implements Subscription {
     }
 
     private void runInSource(Runnable job) {
-        boolean outer = running;
-        running = true;
+        Thread outer = inside;
+        inside = Thread.currentThread();
         try {
             guarded(job);
         } finally {
-            running = outer;
+            inside = outer;
         }
     }
 
@@ -188,7 +196,7 @@ final class SourceSubscription implements Subscription {
             }
         } catch (Throwable error) {
             if (subscription == null) {
-                terminated();
+                markTerminated();
             }
             subscriber.thrown(error);
         }
@@ -204,7 +212,7 @@ final class SourceSubscription implements Subscription {
     private void checkSilence(long producedBefore) {
         timerScheduled.set(false);
         // A source that still owes an element will find the new demand when it sends that.
-        if (!running || !isPending() || (!cancelled && isOwedElements())) {
+        if (inside == null || !isPending() || (!cancelled && isOwedElements())) {
             return;
         }
         if (produced.get() == producedBefore) {

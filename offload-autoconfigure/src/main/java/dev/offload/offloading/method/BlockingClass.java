@@ -115,7 +115,7 @@ public final class BlockingClass {
         }
     }
 
-    /** As a filter factory's inherited overloads have. */
+    /** Whether it hands on a result that the entry point decorates, as each {@code apply} of a filter factory does. */
     private boolean hasDecoratedResult(Method caller, BlockingMethod annotated) {
         return !Annotations.isController(type)
                 && annotated.needsProxy()

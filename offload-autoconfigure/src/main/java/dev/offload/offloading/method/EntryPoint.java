@@ -31,7 +31,8 @@ public interface EntryPoint {
                 || Annotations.isBeanFactory(method)) {
             return false;
         }
-        // A plain method from a base class that knows nothing of the annotation could not be exempted.
+        // An inherited plain method would be refused, and its class may be a library's, where nobody can add
+        // @NonBlocking.
         return Annotations.blocking(method.getDeclaringClass()).isPresent() || BlockingMethod.isAsync(method);
     }
 

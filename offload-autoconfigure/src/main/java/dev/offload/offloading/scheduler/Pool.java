@@ -171,7 +171,7 @@ public final class Pool {
         return null;
     }
 
-    /** Whether a running task could be waiting for this one unseen. A web request's first call has a client for that. */
+    /** Whether a running task may be waiting for this one without being its ancestor. None waits for a new web request. */
     private static boolean mayBeAwaited(Task task, Share share) {
         return task.kind == Kind.CONTINUATION || (share.permits == 0 && !task.owner.isFirstOfRequest());
     }

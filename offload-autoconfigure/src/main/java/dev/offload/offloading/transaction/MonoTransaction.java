@@ -87,11 +87,7 @@ final class MonoTransaction {
     private Mono<Object> suspendUntilSubscribed(Mono<Object> work) {
         transaction.suspend();
         // Advice that denies the call, or times out first, never subscribes.
-        call.onEnd(() -> {
-            if (claim()) {
-                call.continueMono(() -> Mono.fromRunnable(transaction::abandon)).subscribe();
-            }
-        });
+        call.cleanUpOnEnd(this::claim, transaction::abandon);
         return Mono.create(sink -> {
             CompletableFuture<Void> cancelled = new CompletableFuture<>();
             Context context = Context.of(sink.contextView());

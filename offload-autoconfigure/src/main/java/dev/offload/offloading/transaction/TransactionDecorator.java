@@ -22,9 +22,10 @@ import org.springframework.transaction.interceptor.TransactionInterceptor;
  * Adapts the transaction advice of beans that have annotated methods, so that a transaction covers the {@code Mono} or
  * the {@code Stream} that its method returns.
  *
- * @param forgetRows lets go of the rows that the current transaction has read
+ * @param clearPersistenceContext detaches the entities that the current transaction has read
  */
-public record TransactionDecorator(ApplicationEventPublisher events, Runnable forgetRows) implements AdviceDecorator {
+public record TransactionDecorator(ApplicationEventPublisher events, Runnable clearPersistenceContext)
+        implements AdviceDecorator {
     @Override
     public Advisor decorate(Advisor advisor, BlockingClass beanClass) {
         if (!(advisor.getAdvice() instanceof TransactionInterceptor transactions)) {
@@ -55,6 +56,6 @@ public record TransactionDecorator(ApplicationEventPublisher events, Runnable fo
         return TransactionalStream.invoke(
                 new SuspendableTransaction(interceptor, manager, events, (ProxyMethodInvocation) invocation),
                 call,
-                settings.attribute().isReadOnly() ? forgetRows : () -> {});
+                settings.attribute().isReadOnly() ? clearPersistenceContext : () -> {});
     }
 }

@@ -13,7 +13,6 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ReflectionUtils;
-import reactor.core.publisher.Mono;
 
 /**
  * The rows of a {@code Stream} that a transactional handler returned. The transaction stays open, and is on a thread
@@ -21,11 +20,11 @@ import reactor.core.publisher.Mono;
  * row, and rolls back if the stream is closed before that.
  */
 final class TransactionalStream extends Spliterators.AbstractSpliterator<Object> {
-    private static final int FORGET_EVERY = 1_000;
+    private static final int CLEAR_EVERY = 1_000;
 
     private final SuspendableTransaction transaction;
     private final Stream<?> rows;
-    private final Runnable forgetRows;
+    private final Runnable clearPersistenceContext;
     private final Runnable releasePermit;
 
     /** A stream that is closed during a read waits for it. A monitor would pin a virtual thread. */
@@ -34,22 +33,23 @@ final class TransactionalStream extends Spliterators.AbstractSpliterator<Object>
     private @Nullable Iterator<?> iterator;
     private long count;
 
-    /** Rows that are all loaded gain nothing from being forgotten, and may have lazy associations. */
+    /** Rows that are all loaded gain nothing from being detached, and may have lazy associations. */
     private boolean inMemory;
 
     private boolean exhausted;
     private volatile boolean ended;
 
-    private TransactionalStream(SuspendableTransaction transaction, Stream<?> rows, Call call, Runnable forgetRows) {
+    private TransactionalStream(
+            SuspendableTransaction transaction, Stream<?> rows, Call call, Runnable clearPersistenceContext) {
         super(Long.MAX_VALUE, ORDERED);
         this.transaction = transaction;
         this.rows = rows;
-        this.forgetRows = forgetRows;
+        this.clearPersistenceContext = clearPersistenceContext;
         this.releasePermit = call.keepPermit();
     }
 
     /** Invokes the handler in the transaction, and returns its result with a stream of this kind. */
-    static @Nullable Object invoke(SuspendableTransaction transaction, Call call, Runnable forgetRows)
+    static @Nullable Object invoke(SuspendableTransaction transaction, Call call, Runnable clearPersistenceContext)
             throws Throwable {
         boolean enclosed = TransactionSynchronizationManager.isSynchronizationActive();
         Object result = transaction.step(() -> StreamResults.replace(
@@ -59,13 +59,9 @@ final class TransactionalStream extends Spliterators.AbstractSpliterator<Object>
         }
         transaction.suspend();
         return StreamResults.replace(result, rows -> {
-            TransactionalStream stream = new TransactionalStream(transaction, rows, call, forgetRows);
+            TransactionalStream stream = new TransactionalStream(transaction, rows, call, clearPersistenceContext);
             // Nobody reads the rows if advice denies the call, or the client accepts none of their media types.
-            call.onEnd(() -> {
-                if (!stream.ended) {
-                    call.continueMono(() -> Mono.fromRunnable(stream::close)).subscribe();
-                }
-            });
+            call.cleanUpOnEnd(() -> !stream.ended, stream::close);
             return StreamSupport.stream(stream, false).onClose(stream::close);
         });
     }
@@ -102,8 +98,8 @@ final class TransactionalStream extends Spliterators.AbstractSpliterator<Object>
                 inMemory = source.hasCharacteristics(SIZED);
                 iterator = Spliterators.iterator(source);
             }
-            if (++count % FORGET_EVERY == 0 && !inMemory) {
-                forgetRows.run();
+            if (++count % CLEAR_EVERY == 0 && !inMemory) {
+                clearPersistenceContext.run();
             }
             if (iterator.hasNext()) {
                 Object row = iterator.next();

@@ -259,12 +259,22 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
                 }
             }
             if (batch != null) {
-                target.onNext(batch);
+                sendBatch(target, batch);
             } else if (error != null) {
                 target.onError(error);
             } else {
                 target.onComplete();
             }
+        }
+    }
+
+    private void sendBatch(CoreSubscriber<? super DataBuffer> target, DataBuffer batch) {
+        try {
+            target.onNext(batch);
+        } catch (Throwable fatal) {
+            // Operators rethrow errors such as a LinkageError, and the response would never end.
+            cancel();
+            target.onError(fatal);
         }
     }
 }

@@ -70,7 +70,7 @@ public final class ControllerAdapter implements HandlerAdapter, Ordered, SmartIn
                                 handler,
                                 delegate.obtain()
                                         .handle(offloaded, handler)
-                                        .map(result -> StreamedResults.adapt(method, result)));
+                                        .map(result -> StreamToFluxAdapter.adapt(method, result)));
                     });
                 })
                 .onErrorResume(

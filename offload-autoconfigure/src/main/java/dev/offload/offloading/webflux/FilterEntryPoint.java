@@ -161,7 +161,7 @@ public abstract class FilterEntryPoint<C> implements EntryPoint {
             return inCall;
         }
 
-        /** If that is what {@link #apply} returned, the same without its way back to the call. */
+        /** If the filter returned the chain's {@code Mono} unchanged, returns one that ends without rejoining the call. */
         @Nullable
         Mono<Void> unwrap(Publisher<?> result) {
             Map.Entry<Mono<Void>, Mono<Void>> known = last;

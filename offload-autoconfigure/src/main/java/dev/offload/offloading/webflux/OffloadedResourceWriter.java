@@ -48,10 +48,9 @@ public final class OffloadedResourceWriter extends ResourceHttpMessageWriter {
     private static ServerHttpResponse reading(Resource resource, ServerHttpResponse response) {
         return new ServerHttpResponseDecorator(response) {
             @Override
-            public Mono<Void> writeWith(Publisher<? extends DataBuffer> springs) {
+            public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
                 boolean ranges = HttpStatus.PARTIAL_CONTENT.equals(getStatusCode());
-                return super.writeWith(
-                        ranges ? springs : DataBufferUtils.read(resource, bufferFactory(), BUFFER_BYTES));
+                return super.writeWith(ranges ? body : DataBufferUtils.read(resource, bufferFactory(), BUFFER_BYTES));
             }
         };
     }

@@ -4,6 +4,7 @@ import static dev.offload.support.App.DEADLINE;
 import static dev.offload.support.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.offload.Offload;
 import dev.offload.support.Rig;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -21,6 +23,7 @@ import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.test.StepVerifier;
+import reactor.test.subscriber.TestSubscriber;
 
 class OffloadTest {
 
@@ -185,5 +188,31 @@ class OffloadTest {
         assertThat(rig.pool.drain()).succeedsWithin(DEADLINE);
         assertThat(delivered.get() + discarded.get()).isEqualTo(ran.get());
         assertThat(delivered.get() + rig.cancellations.size()).isEqualTo(calls);
+    }
+
+    @Test
+    void interruptOnCancelReachesTheThreadInTheSourceAfterDemandCameFromAnother() {
+        try (Rig rig = new Rig(2, 10, null, true)) {
+            Semaphore demand = new Semaphore(0);
+            Flux<Integer> source = Flux.create(sink -> {
+                sink.onRequest(amount -> demand.release());
+                sink.next(1);
+                demand.acquireUninterruptibly(2);
+                assertThatThrownBy(rig.gate::pass).hasCauseInstanceOf(InterruptedException.class);
+                demand.release(100);
+            });
+
+            TestSubscriber<Integer> subscriber =
+                    TestSubscriber.builder().initialRequest(1).build();
+            rig.withinMany(source).subscribe(subscriber);
+            eventually(() -> assertThat(subscriber.getReceivedOnNext()).hasSize(1));
+            subscriber.request(1);
+            rig.gate.awaitArrivals(1);
+            eventually(() -> assertThat(rig.pool.active()).isOne());
+
+            subscriber.cancel();
+
+            await().atMost(Duration.ofSeconds(10)).until(() -> demand.availablePermits() == 100);
+        }
     }
 }

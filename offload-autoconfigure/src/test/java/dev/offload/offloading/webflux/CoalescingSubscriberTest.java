@@ -125,4 +125,18 @@ class CoalescingSubscriberTest {
             }
         };
     }
+
+    @Test
+    void subscriberThatThrowsStillGetsAnEnding() {
+        DataBufferFactory buffers = DefaultDataBufferFactory.sharedInstance;
+        Flux<DataBuffer> rows = batched(Flux.range(0, 10).map(i -> buffers.wrap(LARGE_ROW)), buffers)
+                .map(batch -> {
+                    throw new LinkageError("fatal");
+                });
+
+        assertThat(rows.then().toFuture())
+                .failsWithin(Duration.ofSeconds(10))
+                .withThrowableThat()
+                .withRootCauseInstanceOf(LinkageError.class);
+    }
 }

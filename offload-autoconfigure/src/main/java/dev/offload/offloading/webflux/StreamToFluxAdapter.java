@@ -15,8 +15,8 @@ import org.springframework.web.reactive.DispatchExceptionHandler;
 import org.springframework.web.reactive.HandlerResult;
 
 /** Has the {@code Stream} of a transactional handler written as a {@code Flux} would be. Jackson would read it whole. */
-final class StreamedResults {
-    private StreamedResults() {}
+final class StreamToFluxAdapter {
+    private StreamToFluxAdapter() {}
 
     static HandlerResult adapt(BlockingMethod method, HandlerResult result) {
         Object value = result.getReturnValue();
