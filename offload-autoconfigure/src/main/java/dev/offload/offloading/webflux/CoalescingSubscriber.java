@@ -50,6 +50,9 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     /** The size of the largest recent row. */
     private int rowBytes;
 
+    /** Grows with each row, as the first says little about the size of the rest: an event's is only "data:". */
+    private int window = 1;
+
     /** What has been sent since the connection last had room. */
     private int sentBytes;
 
@@ -94,6 +97,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
                 return;
             }
             outstanding--;
+            window = Math.min(MAX_PREFETCH, window + 1);
             add(row);
             if (current != null && flushTimer == null) {
                 flushTimer = timer.schedule(HOLD_NANOS, this::flushOnTimeout);
@@ -133,7 +137,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     private void finishBatch() {
         if (current != null) {
             queued.add(current);
-            queuedBytes += current.readableByteCount();
+            queuedBytes += current.capacity();
             current = null;
             finishedAt = System.nanoTime();
         }
@@ -206,7 +210,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
     }
 
     private int prefetch() {
-        return rowBytes == 0 ? 1 : Math.min(MAX_PREFETCH, 1 + BATCH_BYTES / rowBytes);
+        return Math.min(window, 1 + BATCH_BYTES / Math.max(1, rowBytes));
     }
 
     private void drain() {
@@ -250,7 +254,7 @@ final class CoalescingSubscriber implements CoreSubscriber<DataBuffer>, Subscrip
                 if (draining) {
                     demand--;
                     batch = queued.remove();
-                    queuedBytes -= batch.readableByteCount();
+                    queuedBytes -= batch.capacity();
                     sentBytes += batch.readableByteCount();
                 } else if (ended && queued.isEmpty()) {
                     actual = null;

@@ -84,7 +84,8 @@ class SlowReaderIT {
         "application/json, 10000",
         "application/x-ndjson, 100",
         "application/x-ndjson, 80000",
-        "text/event-stream, 1000"
+        "text/event-stream, 1000",
+        "text/event-stream, 40000"
     })
     void sourcePausesForAClientThatDoesNotReadAndItGetsAllOnceItDoes(String type, int rowBytes) throws IOException {
         produced = new AtomicLong();

@@ -53,13 +53,14 @@ class StreamsIT {
         app = App.webFlux(Reports.class, Entities.class)
                 .with(Feature.JDBC, Feature.JPA)
                 .properties(
-                        "spring.datasource.url=" + Postgres.url(),
+                        "spring.datasource.url=" + Postgres.url() + "&currentSchema=streams",
                         "spring.datasource.hikari.maximum-pool-size=3",
                         "spring.jdbc.template.fetch-size=500",
                         "spring.jpa.properties.hibernate.jdbc.fetch_size=500",
                         "offload.schedulers.jdbc.reader-timeout=1s")
                 .start();
         jdbc = app.bean(JdbcTemplate.class);
+        jdbc.execute("create schema streams");
         jdbc.execute("create view line as select n as id, 'line ' || n as text from generate_series(1, 1000000) n");
         jdbc.execute("create table export (name text)");
     }
