@@ -85,6 +85,7 @@ class JdbcSchedulerTest {
 
             app.bean(Offload.class).on("jdbc").call(() -> 1).repeat(2).blockLast(App.DEADLINE);
 
+            Meters.awaitIdle(app);
             assertThat(log.getAll()).containsOnlyOnce(FALLBACK).contains("there are " + (twoPools ? 2 : 0));
         }
     }

@@ -7,7 +7,8 @@ import dev.offload.support.App;
 import dev.offload.support.EntryPointContract.Work;
 import dev.offload.support.HttpContract;
 import java.util.function.Consumer;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
@@ -27,12 +28,21 @@ import reactor.netty.http.server.HttpServer;
 class GatewayFiltersTest {
     private static final String ROUTE = "spring.cloud.gateway.server.webflux.routes[0].";
 
-    @AutoClose("disposeNow")
-    private static final DisposableServer UPSTREAM = HttpServer.create()
-            .host("127.0.0.1")
-            .handle((request, response) ->
-                    response.sendString(Mono.just(request.requestHeaders().get("Result"))))
-            .bindNow();
+    private static DisposableServer upstream;
+
+    @BeforeAll
+    static void start() {
+        upstream = HttpServer.create()
+                .host("127.0.0.1")
+                .handle((request, response) ->
+                        response.sendString(Mono.just(request.requestHeaders().get("Result"))))
+                .bindNow();
+    }
+
+    @AfterAll
+    static void stop() {
+        upstream.disposeNow();
+    }
 
     private static App.Builder gateway(Class<?> work, Class<?> filter, String... properties) {
         return App.webFlux(work, filter, Behind.class).properties(properties);
@@ -40,7 +50,7 @@ class GatewayFiltersTest {
 
     private static String[] route() {
         return new String[] {
-            ROUTE + "id=all", ROUTE + "uri=http://127.0.0.1:" + UPSTREAM.port(), ROUTE + "predicates[0]=Path=/**"
+            ROUTE + "id=all", ROUTE + "uri=http://127.0.0.1:" + upstream.port(), ROUTE + "predicates[0]=Path=/**"
         };
     }
 
@@ -120,7 +130,7 @@ class GatewayFiltersTest {
             return routes.routes()
                     .route(route -> route.alwaysTrue()
                             .filters(filters -> filters.filter(factory.apply(defaults)))
-                            .uri("http://127.0.0.1:" + UPSTREAM.port()))
+                            .uri("http://127.0.0.1:" + upstream.port()))
                     .build();
         }
     }
