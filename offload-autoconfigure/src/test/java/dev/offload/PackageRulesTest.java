@@ -1,5 +1,7 @@
 package dev.offload;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -33,6 +35,17 @@ class PackageRulesTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.netty..", "reactor.netty..")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void webFluxButForItsSocketsIsKnownToOnePackageAndTheWiring() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.offload.offloading.webflux", "dev.offload.autoconfigure")
+                .should()
+                .dependOnClassesThat(resideInAPackage("org.springframework.web.reactive..")
+                        .and(resideOutsideOfPackage("org.springframework.web.reactive.socket..")))
                 .check(LIBRARY);
     }
 
@@ -81,7 +94,12 @@ class PackageRulesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "org.springframework.web.reactive.., dev.offload.offloading.webflux",
+        "org.springframework.web.reactive.socket.., dev.offload.offloading.websocket",
+        "org.springframework.graphql.., dev.offload.offloading.graphql",
+        "graphql.., dev.offload.offloading.graphql",
+        "org.dataloader.., dev.offload.offloading.graphql",
+        "org.springframework.messaging.., dev.offload.offloading.rsocket",
+        "io.rsocket.., dev.offload.offloading.rsocket",
         "jakarta.servlet.., dev.offload.offloading.servlet",
         "reactor.blockhound.., dev.offload.detection.blockhound",
         "org.springframework.security.., dev.offload.offloading.security",

@@ -40,6 +40,8 @@ public final class App implements AutoCloseable {
         JDBC("DataSource|Jdbc|SqlInit|\\.Transaction"),
         JPA("Jpa|Hibernate"),
         TRACING("Tracing|Tracer|Brave"),
+        GRAPHQL("GraphQl"),
+        RSOCKET("RSocket"),
         TOMCAT("Tomcat");
 
         private final Pattern configurations;

@@ -34,6 +34,11 @@ public final class BlockingMethods {
         return ofBean(bean).find(method);
     }
 
+    /** Asks for the bean, which may be lazy, only if its type is a JDK proxy's and so hides its class. */
+    public @Nullable BlockingMethod findInHandler(Method method, Class<?> type, Supplier<Object> bean) {
+        return Proxy.isProxyClass(type) ? findInBean(method, bean.get()) : find(method, type);
+    }
+
     public Stream<BlockingMethod> all() {
         return classes().flatMap(BlockingClass::methods);
     }

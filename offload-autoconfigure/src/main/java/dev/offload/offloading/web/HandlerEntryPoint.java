@@ -66,7 +66,7 @@ public class HandlerEntryPoint implements EntryPoint {
         if (!Annotations.isController(type) || Proxy.isProxyClass(type)) {
             return Stream.empty();
         }
-        return Arrays.stream(ReflectionUtils.getUniqueDeclaredMethods(type, HandlerEntryPoint::isCallback))
+        return Arrays.stream(ReflectionUtils.getUniqueDeclaredMethods(type, this::isCallback))
                 .filter(method -> beanClass.find(method) == null && !Modifier.isStatic(method.getModifiers()))
                 .flatMap(method -> Stream.ofNullable(ProxyRules.obstructingModifier(method))
                         .map(modifier -> new Problem(
@@ -75,7 +75,8 @@ public class HandlerEntryPoint implements EntryPoint {
                                 "Remove '" + modifier + "'.")));
     }
 
-    private static boolean isCallback(Method method) {
+    /** Whether the framework calls this method of a controller. */
+    protected boolean isCallback(Method method) {
         return isMapped(method)
                 || Annotations.has(method, WEB + "ExceptionHandler", WEB + "ModelAttribute", WEB + "InitBinder");
     }

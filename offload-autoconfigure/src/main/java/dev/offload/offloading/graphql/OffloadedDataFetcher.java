@@ -1,0 +1,97 @@
+package dev.offload.offloading.graphql;
+
+import dev.offload.offloading.call.Call;
+import dev.offload.offloading.graphql.Mappings.Mapping;
+import dev.offload.offloading.method.BlockingMethod;
+import dev.offload.offloading.web.RetryAfter;
+import graphql.GraphQLError;
+import graphql.execution.DataFetcherResult;
+import graphql.language.OperationDefinition;
+import graphql.schema.DataFetchingEnvironment;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.ResolvableType;
+import org.springframework.graphql.execution.ReactiveAdapterRegistryHelper;
+import org.springframework.graphql.execution.SelfDescribingDataFetcher;
+import org.springframework.graphql.execution.SubscriptionPublisherException;
+import reactor.core.publisher.Mono;
+
+/** Runs Spring's data fetcher for an annotated method as one call: its arguments, the method and its exception handlers. */
+record OffloadedDataFetcher(SelfDescribingDataFetcher<?> delegate, BlockingMethod method, Mapping mapping)
+        implements SelfDescribingDataFetcher<Object> {
+
+    @Override
+    public Object get(DataFetchingEnvironment environment) {
+        LoaderDispatcher.Fetch fetch = LoaderDispatcher.begin(environment);
+        RetryAfter start = new RetryAfter();
+        if (mapping.info().getTypeName().equalsIgnoreCase("Subscription")) {
+            return method.offloader()
+                    .flux(method.operation(), start.observe(call -> invoke(call, fetch, ReactiveAdapterRegistryHelper::toSubscriptionFlux)))
+                    .doFinally(signal -> fetch.end())
+                    .onErrorResume(start::appliesTo, rejection -> handle(rejection, environment)
+                            .flatMap(errors -> Mono.error(new SubscriptionPublisherException(errors, rejection))));
+        }
+        // Spring never cancels a field, so a mutation that has started must not be left half done.
+        boolean mutation = environment.getOperationDefinition().getOperation() == OperationDefinition.Operation.MUTATION;
+        AtomicBoolean startDecided = new AtomicBoolean();
+        Mono<Object> value = method.offloader().mono(method.operation(), start.observe(call -> startDecided.getAndSet(true)
+                ? Mono.empty()
+                : invoke(call, fetch, ReactiveAdapterRegistryHelper::toMono)));
+        Mono<Object> cancelled = Cancellation.of(environment.getGraphQlContext())
+                .then(Mono.defer(() -> startDecided.getAndSet(true) && mutation ? Mono.never() : Mono.empty()));
+        return Mono.firstWithSignal(cancelled, value)
+                .doFinally(signal -> fetch.end())
+                .onErrorResume(start::appliesTo, rejection -> handle(rejection, environment)
+                        .map(errors -> DataFetcherResult.newResult().errors(errors).build()));
+    }
+
+    private Publisher<Object> invoke(Call call, LoaderDispatcher.Fetch fetch, Function<@Nullable Object, Publisher<?>> adapter) {
+        return subscriber -> {
+            call.expectMethod(method.operation());
+            Publisher<?> result;
+            try {
+                result = adapter.apply(delegate.get(fetch));
+            } catch (Exception error) {
+                result = Mono.error(error);
+            }
+            result.subscribe(subscriber);
+            fetch.end();
+        };
+    }
+
+    /** Spring's data fetcher, which has not run, is what would ask the controller's own exception handlers. */
+    private Mono<List<GraphQLError>> handle(Throwable rejection, DataFetchingEnvironment environment) {
+        Object controller = mapping.info().getHandlerMethod().createWithResolvedBean().getBean();
+        return mapping.exceptionHandlers().resolveException(rejection, environment, controller).switchIfEmpty(Mono.error(rejection));
+    }
+
+    @Override
+    public String getDescription() {
+        return delegate.getDescription();
+    }
+
+    @Override
+    public ResolvableType getReturnType() {
+        return delegate.getReturnType();
+    }
+
+    @Override
+    public Map<String, ResolvableType> getArguments() {
+        return delegate.getArguments();
+    }
+
+    @Override
+    public boolean usesDataLoader() {
+        return delegate.usesDataLoader();
+    }
+
+    @Override
+    public Method asMethod() {
+        return mapping.info().getHandlerMethod().getMethod();
+    }
+}

@@ -1,0 +1,71 @@
+package dev.offload.offloading.rsocket;
+
+import dev.offload.offloading.method.BlockingMethod;
+import dev.offload.offloading.method.BlockingMethods;
+import io.rsocket.ConnectionSetupPayload;
+import io.rsocket.RSocket;
+import io.rsocket.SocketAcceptor;
+import io.rsocket.frame.FrameType;
+import io.rsocket.plugins.SocketAcceptorInterceptor;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.messaging.rsocket.annotation.support.RSocketMessageHandler;
+import org.springframework.util.function.SingletonSupplier;
+import reactor.core.publisher.Mono;
+
+/**
+ * Offloads the annotated methods behind the acceptor of the application's {@link RSocketMessageHandler}. It must be the
+ * innermost interceptor, to get the context that the others write, such as the user.
+ */
+public final class OffloadAcceptorInterceptor implements SocketAcceptorInterceptor {
+    private final SingletonSupplier<Optional<Routes>> routes;
+
+    public OffloadAcceptorInterceptor(ObjectProvider<RSocketMessageHandler> handlers, BlockingMethods methods) {
+        this.routes = SingletonSupplier.of(() -> Optional.ofNullable(handlers.getIfAvailable())
+                .map(handler -> new Routes(handler, methods))
+                .filter(Routes::hasAnnotatedMethods));
+    }
+
+    @Override
+    public SocketAcceptor apply(SocketAcceptor acceptor) {
+        return routes.obtain().map(known -> offloading(acceptor, known)).orElse(acceptor);
+    }
+
+    private static SocketAcceptor offloading(SocketAcceptor acceptor, Routes routes) {
+        return (setup, peer) -> {
+            String metadataType = setup.metadataMimeType();
+            BlockingMethod method = routes.find(metadataType, setup, FrameType.SETUP);
+            Mono<RSocket> responder = method == null
+                    ? acceptor.accept(setup, peer)
+                    : connect(method, setup, () -> acceptor.accept(setup, peer));
+            return responder.map(accepted -> new OffloadedResponder(accepted, routes, metadataType));
+        };
+    }
+
+    /** The setup frame cannot be copied, and the server releases it if the client leaves, perhaps while it is read. */
+    private static Mono<RSocket> connect(BlockingMethod method, ConnectionSetupPayload setup, Supplier<Mono<RSocket>> accept) {
+        return Mono.defer(() -> {
+            setup.retain();
+            AtomicBoolean taken = new AtomicBoolean();
+            return method.offloader()
+                    .mono(method.operation(), call -> {
+                        if (taken.getAndSet(true)) {
+                            return Mono.<RSocket>empty();
+                        }
+                        try {
+                            call.expectMethod(method.operation());
+                            return accept.get();
+                        } finally {
+                            setup.release();
+                        }
+                    })
+                    .doFinally(signal -> {
+                        if (!taken.getAndSet(true)) {
+                            setup.release();
+                        }
+                    });
+        });
+    }
+}

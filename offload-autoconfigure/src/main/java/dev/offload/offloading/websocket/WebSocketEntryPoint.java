@@ -1,0 +1,77 @@
+package dev.offload.offloading.websocket;
+
+import dev.offload.OffloadRejectedException;
+import dev.offload.offloading.call.Call;
+import dev.offload.offloading.method.BlockingMethod;
+import dev.offload.offloading.method.EntryPoint;
+import dev.offload.offloading.webflux.ServerSupport;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.ResolvableType;
+import org.springframework.web.reactive.socket.CloseStatus;
+import org.springframework.web.reactive.socket.WebSocketHandler;
+import org.springframework.web.reactive.socket.WebSocketSession;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/** A method with the signature of {@link WebSocketHandler#handle}. Each session is one call. */
+public record WebSocketEntryPoint(ServerSupport server) implements EntryPoint {
+
+    @Override
+    public boolean claims(Class<?> beanClass, Method method) {
+        return handlesSession(method)
+                || (WebSocketHandler.class.isAssignableFrom(beanClass) && method.getName().equals("getSubProtocols"));
+    }
+
+    private static boolean handlesSession(Method method) {
+        return method.getReturnType() == Mono.class
+                && Arrays.equals(method.getParameterTypes(), new Class<?>[] {WebSocketSession.class})
+                && ResolvableType.forMethodReturnType(method).resolveGeneric() == Void.class;
+    }
+
+    @Override
+    public boolean isCoveredByClass(Class<?> beanClass, Method method) {
+        return handlesSession(method) && Modifier.isPublic(method.getModifiers());
+    }
+
+    @Override
+    public Publisher<Object> offload(BlockingMethod method, @Nullable Object[] arguments, MethodBody body) {
+        // A handler that hands its session on has been admitted for it, and is receiving its messages already.
+        if (!(arguments[0] instanceof WebSocketSession session) || session instanceof OffloadedSession) {
+            return EntryPoint.super.offload(method, arguments, body);
+        }
+        return Mono.deferContextual(context -> admit(method, context, session, body))
+                .onErrorResume(
+                        OffloadRejectedException.class,
+                        rejection -> session.close(CloseStatus.SERVICE_OVERLOAD).then(Mono.empty()));
+    }
+
+    /**
+     * A server does not cancel a handler whose client has left, as it may have messages to finish and a session to
+     * clean up after. So only a call that has not started, and has no message to handle, is cancelled.
+     */
+    private Mono<Object> admit(BlockingMethod method, ContextView context, WebSocketSession session, MethodBody body) {
+        InboundMessages inbound = new InboundMessages(session);
+        AtomicBoolean startDecided = new AtomicBoolean();
+        Mono<Boolean> abandoned = session.closeStatus()
+                .onErrorComplete()
+                .then(Mono.defer(() -> inbound.hasReceived() || startDecided.getAndSet(true) ? Mono.never() : Mono.just(true)));
+        Function<Call, Publisher<Object>> handler = call -> subscriber -> {
+            Publisher<Object> result = startDecided.getAndSet(true)
+                    ? Mono.empty()
+                    : body.invoke(call, new Object[] {new OffloadedSession(session, inbound, call, server)});
+            result.subscribe(subscriber);
+            inbound.releaseIfUnreadAtClose();
+        };
+        // As a request's call, it is not waited for at shutdown while it holds no thread.
+        return method.offloader()
+                .request(method.operation(), context, Runnable::run, handler)
+                .takeUntilOther(abandoned)
+                .doFinally(signal -> inbound.releaseIfUnreadAtClose());
+    }
+}

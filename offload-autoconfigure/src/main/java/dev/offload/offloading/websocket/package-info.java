@@ -1,0 +1,5 @@
+/** WebFlux's WebSocket handlers. */
+@NullMarked
+package dev.offload.offloading.websocket;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,262 @@
+package dev.offload.offloading.rsocket;
+
+import dev.offload.Blocking;
+import dev.offload.NonBlocking;
+import dev.offload.support.App;
+import dev.offload.support.Meters;
+import dev.offload.support.Where;
+import io.rsocket.SocketAcceptor;
+import io.rsocket.core.RSocketServer;
+import io.rsocket.exceptions.RejectedSetupException;
+import io.rsocket.plugins.SocketAcceptorInterceptor;
+import io.rsocket.transport.netty.server.CloseableChannel;
+import io.rsocket.transport.netty.server.TcpServerTransport;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.messaging.handler.annotation.DestinationVariable;
+import org.springframework.messaging.handler.annotation.MessageExceptionHandler;
+import org.springframework.messaging.handler.annotation.MessageMapping;
+import org.springframework.messaging.rsocket.RSocketRequester;
+import org.springframework.messaging.rsocket.annotation.ConnectMapping;
+import org.springframework.messaging.rsocket.annotation.support.RSocketMessageHandler;
+import org.springframework.security.access.prepost.PreAuthorize;
+import org.springframework.security.config.annotation.method.configuration.EnableReactiveMethodSecurity;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.stereotype.Controller;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.test.StepVerifier;
+import static dev.offload.support.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class RSocketIT {
+    private static final String HERE = "offload-default/r-1/" + Locale.getDefault();
+
+    record Order(int id, String where) {}
+
+    @Controller
+    @Blocking
+    @EnableReactiveMethodSecurity
+    static class Handlers {
+        static final BlockingQueue<String> SEEN = new LinkedBlockingQueue<>();
+
+        @ConnectMapping("login")
+        void login(String name) {
+            if (name.equals("nobody")) {
+                throw new IllegalArgumentException("Unknown");
+            }
+            SEEN.add(name + " " + Where.now());
+        }
+
+        @ConnectMapping("push")
+        void push() {
+            SEEN.add("push " + Where.now());
+        }
+
+        @MessageMapping("note")
+        void note(String text) {
+            SEEN.add(text + " " + Where.now());
+        }
+
+        @MessageMapping("orders.{id}")
+        Order order(@DestinationVariable int id) {
+            return new Order(id, Where.now());
+        }
+
+        @NonBlocking
+        @MessageMapping("orders.0")
+        Order exempt() {
+            return new Order(0, Where.now());
+        }
+
+        @MessageMapping("future")
+        CompletableFuture<String> future() {
+            return CompletableFuture.completedFuture(Where.now());
+        }
+
+        @PreAuthorize("hasRole('admin')")
+        @MessageMapping("user")
+        Mono<String> user() {
+            return Mono.just(SecurityContextHolder.getContext().getAuthentication().getName());
+        }
+
+        @MessageMapping("rows")
+        Flux<String> rows() {
+            return Flux.range(0, Integer.MAX_VALUE)
+                    .doOnRequest(demand -> SEEN.add("request " + demand + " " + Where.now()))
+                    .doOnCancel(() -> SEEN.add("cancel " + Where.now()))
+                    .map(number -> Where.now());
+        }
+
+        @MessageMapping("channel")
+        Flux<String> channel(Flux<String> texts) {
+            return texts.map(text -> text + " " + Where.now());
+        }
+
+        @NonBlocking
+        @MessageMapping("plain-channel")
+        Flux<String> plainChannel(Flux<String> texts) {
+            return texts.map(text -> text + " " + Where.now());
+        }
+
+        @MessageMapping("invalid")
+        String invalid() {
+            throw new UnsupportedOperationException();
+        }
+
+        @MessageExceptionHandler
+        String handle(UnsupportedOperationException error) {
+            return "handled " + Where.now();
+        }
+    }
+
+    private App app;
+    private RSocketRequester requester;
+
+    @BeforeAll
+    void start() {
+        app = Sockets.server(Handlers.class).properties("offload.schedulers.default.max-concurrency=1").start();
+        requester = Sockets.connect(app, Sockets.client(app));
+    }
+
+    @AfterEach
+    void reset() {
+        Meters.awaitIdle(app);
+        Handlers.SEEN.clear();
+    }
+
+    @AfterAll
+    void stop() {
+        requester.dispose();
+        app.close();
+    }
+
+    private RSocketRequester.RequestSpec request(String route) {
+        return Sockets.request(requester, route, "r-1");
+    }
+
+    private static String seen() throws InterruptedException {
+        return Handlers.SEEN.poll(App.DEADLINE.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    @Test
+    void fireAndForgetRunsOnTheScheduler() throws Exception {
+        request("note").data("hello").send().block(App.DEADLINE);
+
+        assertThat(seen()).isEqualTo("hello " + HERE);
+    }
+
+    @Test
+    void setupAndMetadataPushRunOnTheScheduler() throws Exception {
+        RSocketRequester own = Sockets.connect(app, Sockets.client(app).setupRoute("login").setupData("ann"));
+        own.route("push").sendMetadata().block(App.DEADLINE);
+
+        assertThat(seen()).startsWith("ann offload-default/");
+        assertThat(seen()).startsWith("push offload-default/");
+        own.dispose();
+    }
+
+    @Test
+    void connectMappingThatThrowsRefusesTheConnection() {
+        RSocketRequester own = Sockets.connect(app, Sockets.client(app).setupRoute("login").setupData("nobody"));
+
+        assertThatThrownBy(() -> own.route("future").retrieveMono(String.class).block(App.DEADLINE)).isInstanceOf(RejectedSetupException.class);
+        own.dispose();
+    }
+
+    @Test
+    void mostSpecificRouteDecidesTheThread() {
+        assertThat(request("orders.7").retrieveMono(Order.class).block(App.DEADLINE)).isEqualTo(new Order(7, HERE));
+        assertThat(request("orders.0").retrieveMono(Order.class).block(App.DEADLINE).where()).startsWith("reactor-");
+        assertThatThrownBy(() -> request("absent").retrieveMono(String.class).block(App.DEADLINE)).hasMessageContaining("No handler for destination");
+    }
+
+    @Test
+    void methodWithAProxyIsAdmittedOnce() {
+        double before = Meters.read(app, "offload.task.execution");
+
+        assertThat(request("future").retrieveMono(String.class).block(App.DEADLINE)).isEqualTo(HERE);
+
+        Meters.awaitIdle(app);
+        Meters.await(app, before + 1, "offload.task.execution");
+    }
+
+    @Test
+    void userReachesMethodSecurityAndTheHolder() {
+        assertThat(Sockets.request(requester, "user", "admin").retrieveMono(String.class).block(App.DEADLINE)).isEqualTo("user-admin");
+        assertThatThrownBy(() -> request("user").retrieveMono(String.class).block(App.DEADLINE)).hasMessageContaining("Access Denied");
+    }
+
+    @Test
+    void exceptionHandlerRunsOnTheScheduler() {
+        assertThat(request("invalid").retrieveMono(String.class).block(App.DEADLINE)).isEqualTo("handled " + HERE);
+    }
+
+    @Test
+    void streamIsProducedOnDemandAndHoldsNoThreadInBetween() {
+        StepVerifier.create(request("rows").retrieveFlux(String.class), 1)
+                .expectNext(HERE)
+                .then(() -> Meters.awaitIdle(app))
+                .thenRequest(2)
+                .expectNext(HERE, HERE)
+                .thenCancel()
+                .verify(App.DEADLINE);
+
+        eventually(() -> assertThat(Handlers.SEEN).containsExactly("request 1 " + HERE, "request 2 " + HERE, "cancel " + HERE));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"channel, offload-default/r-1/", "plain-channel, reactor-"})
+    void channelsElementsArriveInOrder(String route, String thread) {
+        List<String> answers = request(route)
+                .data(Flux.range(0, 500).map(String::valueOf), String.class)
+                .retrieveFlux(String.class)
+                .collectList()
+                .block(App.DEADLINE);
+
+        assertThat(answers).hasSize(500);
+        IntStream.range(0, 500).forEach(i -> assertThat(answers.get(i)).startsWith(i + " " + thread));
+    }
+
+    @Test
+    void busyChannelAsksItsClientForFewElements() {
+        AtomicInteger sent = new AtomicInteger();
+        Flux<String> endless = Flux.range(0, Integer.MAX_VALUE).doOnNext(sent::set).map(String::valueOf);
+
+        StepVerifier.create(request("channel").data(endless, String.class).retrieveFlux(String.class), 3)
+                .expectNextCount(3)
+                .then(() -> Meters.awaitIdle(app))
+                .thenCancel()
+                .verify(App.DEADLINE);
+
+        assertThat(sent.get()).isLessThan(20);
+    }
+
+    @Test
+    void interceptorBeanCoversAnAcceptorOfTheApplicationsOwn() {
+        SocketAcceptor acceptor = app.bean(SocketAcceptorInterceptor.class).apply(app.bean(RSocketMessageHandler.class).responder());
+        CloseableChannel server = RSocketServer.create(acceptor).bindNow(TcpServerTransport.create("127.0.0.1", 0));
+        RSocketRequester own = Sockets.client(app).tcp("127.0.0.1", server.address().getPort());
+        try {
+            assertThat(own.route("orders.1").retrieveMono(Order.class).block(App.DEADLINE).where()).startsWith("offload-default/");
+        } finally {
+            own.dispose();
+            server.dispose();
+        }
+    }
+}
