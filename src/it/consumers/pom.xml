@@ -16,6 +16,7 @@
     <module>aot</module>
     <module>mvc</module>
     <module>no-web</module>
+    <module>graphql-rsocket</module>
     <module>no-blockhound</module>
   </modules>
 

@@ -1,6 +1,7 @@
 package dev.offload.autoconfigure;
 
 import dev.offload.offloading.graphql.Cancellation;
+import dev.offload.offloading.graphql.EventOrder;
 import dev.offload.offloading.graphql.FieldWiring;
 import dev.offload.offloading.graphql.GraphQlEntryPoint;
 import dev.offload.offloading.graphql.GraphQlPostProcessor;
@@ -62,6 +63,11 @@ public final class GraphQlHandlersAutoConfiguration {
     @Bean
     Cancellation offloadGraphQlCancellation() {
         return new Cancellation();
+    }
+
+    @Bean
+    EventOrder offloadGraphQlEventOrder(Mappings mappings) {
+        return new EventOrder(mappings);
     }
 
     @Bean

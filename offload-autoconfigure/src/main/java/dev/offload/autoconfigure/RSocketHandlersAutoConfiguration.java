@@ -13,7 +13,9 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.boot.rsocket.server.RSocketServerCustomizer;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Role;
@@ -47,10 +49,14 @@ public final class RSocketHandlersAutoConfiguration {
             return new OffloadAcceptorInterceptor(handlers, methods);
         }
 
-        /** The first in the list is the innermost. */
         @Bean
         RSocketServerCustomizer offloadRSocketServerCustomizer(OffloadAcceptorInterceptor interceptor) {
-            return server -> server.interceptors(registry -> registry.forSocketAcceptor((List<SocketAcceptorInterceptor> all) -> all.add(0, interceptor)));
+            return interceptor::addTo;
+        }
+
+        @Bean
+        ApplicationListener<ApplicationReadyEvent> offloadRSocketServerCheck(OffloadAcceptorInterceptor interceptor) {
+            return ready -> interceptor.warnIfUnused();
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.offload.offloading.graphql;
 
 import dev.offload.offloading.call.Call;
+import dev.offload.offloading.graphql.LoaderDispatcher.Fetch;
 import dev.offload.offloading.graphql.Mappings.Mapping;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.web.RetryAfter;
@@ -19,6 +20,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.graphql.execution.ReactiveAdapterRegistryHelper;
 import org.springframework.graphql.execution.SelfDescribingDataFetcher;
 import org.springframework.graphql.execution.SubscriptionPublisherException;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Runs Spring's data fetcher for an annotated method as one call: its arguments, the method and its exception handlers. */
@@ -27,41 +29,46 @@ record OffloadedDataFetcher(SelfDescribingDataFetcher<?> delegate, BlockingMetho
 
     @Override
     public Object get(DataFetchingEnvironment environment) {
-        LoaderDispatcher.Fetch fetch = LoaderDispatcher.begin(environment);
         RetryAfter start = new RetryAfter();
         if (mapping.info().getTypeName().equalsIgnoreCase("Subscription")) {
-            return method.offloader()
-                    .flux(method.operation(), start.observe(call -> invoke(call, fetch, ReactiveAdapterRegistryHelper::toSubscriptionFlux)))
-                    .doFinally(signal -> fetch.end())
+            return Flux.using(() -> LoaderDispatcher.begin(environment), fetch -> stream(fetch, start), Fetch::end)
                     .onErrorResume(start::appliesTo, rejection -> handle(rejection, environment)
                             .flatMap(errors -> Mono.error(new SubscriptionPublisherException(errors, rejection))));
         }
-        // Spring never cancels a field, so a mutation that has started must not be left half done.
-        boolean mutation = environment.getOperationDefinition().getOperation() == OperationDefinition.Operation.MUTATION;
-        AtomicBoolean startDecided = new AtomicBoolean();
-        Mono<Object> value = method.offloader().mono(method.operation(), start.observe(call -> startDecided.getAndSet(true)
-                ? Mono.empty()
-                : invoke(call, fetch, ReactiveAdapterRegistryHelper::toMono)));
-        Mono<Object> cancelled = Cancellation.of(environment.getGraphQlContext())
-                .then(Mono.defer(() -> startDecided.getAndSet(true) && mutation ? Mono.never() : Mono.empty()));
-        return Mono.firstWithSignal(cancelled, value)
-                .doFinally(signal -> fetch.end())
+        // Not eagerly: the value's subscriber goes on to submit the fields below it, which are to share a batch.
+        return Mono.using(() -> LoaderDispatcher.begin(environment), fetch -> value(fetch, start), Fetch::end, false)
                 .onErrorResume(start::appliesTo, rejection -> handle(rejection, environment)
                         .map(errors -> DataFetcherResult.newResult().errors(errors).build()));
     }
 
-    private Publisher<Object> invoke(Call call, LoaderDispatcher.Fetch fetch, Function<@Nullable Object, Publisher<?>> adapter) {
-        return subscriber -> {
-            call.expectMethod(method.operation());
-            Publisher<?> result;
-            try {
-                result = adapter.apply(delegate.get(fetch));
-            } catch (Exception error) {
-                result = Mono.error(error);
-            }
-            result.subscribe(subscriber);
+    private Flux<Object> stream(Fetch fetch, RetryAfter start) {
+        return method.offloader().flux(method.operation(), start.observe(call -> {
+            Object result = invoke(call, fetch);
+            fetch.end();
+            return ReactiveAdapterRegistryHelper.toSubscriptionFlux(result);
+        }));
+    }
+
+    /** Spring never cancels a field, so a mutation that has started must not be left half done. */
+    private Mono<Object> value(Fetch fetch, RetryAfter start) {
+        boolean mutation = fetch.getOperationDefinition().getOperation() == OperationDefinition.Operation.MUTATION;
+        AtomicBoolean startDecided = new AtomicBoolean();
+        Mono<Object> cancelled = Cancellation.of(fetch.getGraphQlContext())
+                .then(Mono.defer(() -> startDecided.getAndSet(true) && mutation ? Mono.never() : Mono.empty()));
+        Function<Call, Publisher<Object>> source = call -> subscriber -> {
+            ReactiveAdapterRegistryHelper.toMono(startDecided.getAndSet(true) ? null : invoke(call, fetch)).subscribe(subscriber);
             fetch.end();
         };
+        return Mono.firstWithSignal(cancelled, method.offloader().mono(method.operation(), start.observe(source)));
+    }
+
+    private @Nullable Object invoke(Call call, DataFetchingEnvironment environment) {
+        call.expectMethod(method.operation());
+        try {
+            return delegate.get(environment);
+        } catch (Exception error) {
+            return Mono.error(error);
+        }
     }
 
     /** Spring's data fetcher, which has not run, is what would ask the controller's own exception handlers. */

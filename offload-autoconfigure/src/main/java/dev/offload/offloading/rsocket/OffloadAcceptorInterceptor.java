@@ -5,11 +5,15 @@ import dev.offload.offloading.method.BlockingMethods;
 import io.rsocket.ConnectionSetupPayload;
 import io.rsocket.RSocket;
 import io.rsocket.SocketAcceptor;
+import io.rsocket.core.RSocketServer;
 import io.rsocket.frame.FrameType;
 import io.rsocket.plugins.SocketAcceptorInterceptor;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.messaging.rsocket.annotation.support.RSocketMessageHandler;
 import org.springframework.util.function.SingletonSupplier;
@@ -20,7 +24,10 @@ import reactor.core.publisher.Mono;
  * innermost interceptor, to get the context that the others write, such as the user.
  */
 public final class OffloadAcceptorInterceptor implements SocketAcceptorInterceptor {
+    private static final Logger log = LoggerFactory.getLogger(OffloadAcceptorInterceptor.class);
+
     private final SingletonSupplier<Optional<Routes>> routes;
+    private volatile boolean used;
 
     public OffloadAcceptorInterceptor(ObjectProvider<RSocketMessageHandler> handlers, BlockingMethods methods) {
         this.routes = SingletonSupplier.of(() -> Optional.ofNullable(handlers.getIfAvailable())
@@ -28,8 +35,25 @@ public final class OffloadAcceptorInterceptor implements SocketAcceptorIntercept
                 .filter(Routes::hasAnnotatedMethods));
     }
 
+    /** The first in a server's list is the innermost. */
+    public void addTo(RSocketServer server) {
+        used = true;
+        server.interceptors(registry -> registry.forSocketAcceptor((List<SocketAcceptorInterceptor> all) -> all.add(0, this)));
+    }
+
+    /** This is no reason to stop: a test may run without the server, and a client may connect later. */
+    public void warnIfUnused() {
+        if (!used && routes.obtain().isPresent()) {
+            log.warn("RSocket methods are annotated @Blocking, but Boot has started no RSocket server. If a server or a"
+                    + " client of your own serves them, they can block its event loop. Give it the acceptor"
+                    + " interceptor.apply(handler.responder()), with the SocketAcceptorInterceptor bean"
+                    + " 'offloadRSocketInterceptor'.");
+        }
+    }
+
     @Override
     public SocketAcceptor apply(SocketAcceptor acceptor) {
+        used = true;
         return routes.obtain().map(known -> offloading(acceptor, known)).orElse(acceptor);
     }
 
@@ -44,7 +68,7 @@ public final class OffloadAcceptorInterceptor implements SocketAcceptorIntercept
         };
     }
 
-    /** The setup frame cannot be copied, and the server releases it if the client leaves, perhaps while it is read. */
+    /** The setup frame cannot be copied, and the server releases it on cancellation, perhaps while it is read. */
     private static Mono<RSocket> connect(BlockingMethod method, ConnectionSetupPayload setup, Supplier<Mono<RSocket>> accept) {
         return Mono.defer(() -> {
             setup.retain();

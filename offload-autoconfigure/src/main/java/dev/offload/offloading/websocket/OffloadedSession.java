@@ -42,8 +42,13 @@ final class OffloadedSession implements WebSocketSession {
     @Override
     public Mono<Void> send(Publisher<WebSocketMessage> messages) {
         return Mono.deferContextual(subscriber -> isOwn(subscriber)
-                ? call.publish(delegate.send(call.continueFlux(() -> messages)))
+                ? call.publish(delegate.send(produce(messages)))
                 : delegate.send(messages));
+    }
+
+    /** On the loop, the server's cancellation would come before that error. Here it is later, and both would be logged. */
+    private Flux<WebSocketMessage> produce(Publisher<WebSocketMessage> messages) {
+        return call.continueFlux(() -> Flux.from(messages).onErrorComplete(inbound::isDisconnection));
     }
 
     @Override

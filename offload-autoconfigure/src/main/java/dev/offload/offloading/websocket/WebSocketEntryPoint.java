@@ -61,17 +61,12 @@ public record WebSocketEntryPoint(ServerSupport server) implements EntryPoint {
         Mono<Boolean> abandoned = session.closeStatus()
                 .onErrorComplete()
                 .then(Mono.defer(() -> inbound.hasReceived() || startDecided.getAndSet(true) ? Mono.never() : Mono.just(true)));
-        Function<Call, Publisher<Object>> handler = call -> subscriber -> {
-            Publisher<Object> result = startDecided.getAndSet(true)
-                    ? Mono.empty()
-                    : body.invoke(call, new Object[] {new OffloadedSession(session, inbound, call, server)});
-            result.subscribe(subscriber);
-            inbound.releaseIfUnreadAtClose();
-        };
+        Function<Call, Publisher<Object>> handler = call -> startDecided.getAndSet(true)
+                ? Mono.empty()
+                : body.invoke(call, new Object[] {new OffloadedSession(session, inbound, call, server)});
         // As a request's call, it is not waited for at shutdown while it holds no thread.
         return method.offloader()
                 .request(method.operation(), context, Runnable::run, handler)
-                .takeUntilOther(abandoned)
-                .doFinally(signal -> inbound.releaseIfUnreadAtClose());
+                .takeUntilOther(abandoned);
     }
 }

@@ -5,6 +5,7 @@ import dev.offload.support.App;
 import dev.offload.support.Gate;
 import dev.offload.support.Meters;
 import dev.offload.support.Where;
+import jakarta.servlet.Filter;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -27,10 +28,13 @@ import org.springframework.core.annotation.Order;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.graphql.ResponseError;
 import org.springframework.graphql.client.ClientGraphQlResponse;
+import org.springframework.graphql.client.RSocketGraphQlClient;
 import org.springframework.graphql.data.method.annotation.support.AnnotatedControllerConfigurer;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.config.annotation.method.configuration.EnableReactiveMethodSecurity;
 import org.springframework.security.core.context.ReactiveSecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextImpl;
 import org.springframework.web.server.WebFilter;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
@@ -217,6 +221,20 @@ class GraphQlIT {
 
             eventually(() -> assertThat(Library.SEEN).containsExactly("cancel " + HERE));
         }
+
+        @Test
+        void slowFieldDoesNotLetALaterEventOvertakeItsOwn() {
+            CompletableFuture<List<Integer>> events = Queries.subscribe(app, "subscription { arrivals { heldIfFirst } }", "r-1")
+                    .map(response -> response.field("arrivals.heldIfFirst").<Integer>getValue())
+                    .collectList()
+                    .toFuture();
+            eventually(() -> assertThat(Library.SEEN).hasSize(2));
+            Meters.await(app, 1, "offload.scheduler.active");
+
+            Library.gate.open();
+
+            assertThat(events).succeedsWithin(App.DEADLINE).isEqualTo(List.of(0, 1, 2));
+        }
     }
 
     /** As with virtual threads, where Spring hands every plain method to its executor. */
@@ -230,11 +248,44 @@ class GraphQlIT {
         }
     }
 
+    static class ServletUser {
+        @Bean
+        Filter user() {
+            return (request, response, chain) -> {
+                SecurityContextHolder.setContext(new SecurityContextImpl(new TestingAuthenticationToken("ann", "")));
+                try {
+                    chain.doFilter(request, response);
+                } finally {
+                    SecurityContextHolder.clearContext();
+                }
+            };
+        }
+    }
+
     @Nested
     class Servlet extends AnyStack {
         @Override
         App.Builder application() {
-            return App.mvc(Library.class, ThreadPerMethod.class);
+            return App.mvc(Library.class, ThreadPerMethod.class, ServletUser.class);
+        }
+
+        @Test
+        void requestsUserReachesTheMethod() {
+            assertThat(data("{ user }")).containsEntry("user", "ann ann");
+        }
+    }
+
+    @Test
+    void queryOverRSocketRunsOnTheScheduler() {
+        try (App app = Queries.serving("library", App.nonWeb(Library.class))
+                .with(App.Feature.RSOCKET)
+                .properties("spring.rsocket.server.port=0", "spring.rsocket.server.address=127.0.0.1", "spring.graphql.rsocket.mapping=graphql")
+                .start()) {
+            int port = app.context().getEnvironment().getRequiredProperty("local.rsocket.server.port", Integer.class);
+            RSocketGraphQlClient client = app.bean(RSocketGraphQlClient.Builder.class).tcp("127.0.0.1", port).build();
+
+            assertThat(client.document("{ plain }").retrieve("plain").toEntity(String.class).block(App.DEADLINE)).startsWith("offload-default/");
+            client.stop().block(App.DEADLINE);
         }
     }
 

@@ -173,6 +173,21 @@ class Library {
         return Flux.range(0, 300).map(number -> Where.now()).concatWith(Flux.never()).doOnCancel(() -> SEEN.add("cancel " + Where.now()));
     }
 
+    @NonBlocking
+    @SubscriptionMapping
+    Flux<Book> arrivals() {
+        return Flux.range(0, 3).map(Book::new);
+    }
+
+    @SchemaMapping
+    int heldIfFirst(Book book) {
+        if (book.id() == 0) {
+            gate.pass();
+        }
+        SEEN.add("book " + book.id());
+        return book.id();
+    }
+
     @GraphQlExceptionHandler({UnsupportedOperationException.class, OffloadRejectedException.class, ConstraintViolationException.class})
     GraphQLError handle(Exception error) {
         return error(error.getClass().getSimpleName() + " " + Where.now());

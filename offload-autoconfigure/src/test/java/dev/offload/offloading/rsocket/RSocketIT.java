@@ -2,15 +2,21 @@ package dev.offload.offloading.rsocket;
 
 import dev.offload.Blocking;
 import dev.offload.NonBlocking;
+import dev.offload.Offload;
 import dev.offload.support.App;
+import dev.offload.support.BufferAudit;
+import dev.offload.support.Gate;
 import dev.offload.support.Meters;
 import dev.offload.support.Where;
 import io.rsocket.SocketAcceptor;
 import io.rsocket.core.RSocketServer;
+import io.rsocket.exceptions.RejectedException;
 import io.rsocket.exceptions.RejectedSetupException;
 import io.rsocket.plugins.SocketAcceptorInterceptor;
 import io.rsocket.transport.netty.server.CloseableChannel;
 import io.rsocket.transport.netty.server.TcpServerTransport;
+import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.BlockingQueue;
@@ -18,14 +24,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.messaging.handler.annotation.DestinationVariable;
 import org.springframework.messaging.handler.annotation.MessageExceptionHandler;
 import org.springframework.messaging.handler.annotation.MessageMapping;
@@ -245,6 +255,66 @@ class RSocketIT {
                 .verify(App.DEADLINE);
 
         assertThat(sent.get()).isLessThan(20);
+    }
+
+    @Test
+    void rejectedAndAbandonedRequestsLeakNoBuffer() {
+        try (App full = Sockets.server(Handlers.class)
+                        .properties("offload.schedulers.default.max-concurrency=1", "offload.schedulers.default.queue-capacity=4")
+                        .start();
+                BufferAudit audit = new BufferAudit();
+                Gate gate = new Gate()) {
+            full.bean(Offload.class).executor().execute(gate::pass);
+            gate.awaitArrivals(1);
+            List<RSocketRequester> clients = new ArrayList<>();
+            Supplier<List<Mono<?>>> requests = () -> {
+                RSocketRequester plain = Sockets.connect(full, Sockets.client(full));
+                RSocketRequester login = Sockets.connect(full, Sockets.client(full).setupRoute("login").setupData("ann"));
+                clients.addAll(List.of(plain, login));
+                return List.of(
+                        plain.route("future").data("x").retrieveMono(String.class),
+                        plain.route("rows").data("x").retrieveFlux(String.class).then(),
+                        plain.route("channel").data(Flux.just("x", "y"), String.class).retrieveFlux(String.class).then(),
+                        login.route("future").retrieveMono(String.class));
+            };
+            requests.get().forEach(request -> request.onErrorComplete().subscribe());
+            Meters.await(full, 4, "offload.scheduler.queued");
+
+            requests.get().forEach(request -> assertThatThrownBy(() -> request.block(App.DEADLINE))
+                    .isInstanceOfAny(RejectedException.class, RejectedSetupException.class));
+            clients.forEach(RSocketRequester::dispose);
+            // The server does not cancel a setup.
+            Meters.await(full, 1, "offload.scheduler.queued");
+            gate.open();
+            Meters.awaitIdle(full);
+
+            audit.assertEachBufferWasReleasedOnce();
+            assertThat(Handlers.SEEN).singleElement().asString().startsWith("ann ");
+        }
+    }
+
+    @Test
+    void serverOnWebFluxsOwnPortIsCovered() {
+        try (App web = App.webFlux(Handlers.class, Sockets.Identity.class)
+                .with(App.Feature.RSOCKET)
+                .properties("spring.rsocket.server.transport=websocket", "spring.rsocket.server.mapping-path=/rsocket", "server.shutdown=immediate")
+                .start()) {
+            RSocketRequester own = Sockets.client(web).websocket(URI.create("ws://127.0.0.1:" + web.port() + "/rsocket"));
+
+            assertThat(Sockets.request(own, "channel", "r-1").data(Flux.just("a", "b"), String.class).retrieveFlux(String.class).collectList().block(App.DEADLINE))
+                    .containsExactly("a " + HERE, "b " + HERE);
+            own.dispose();
+        }
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void methodsThatNoServerOfBootsServesAreReported(CapturedOutput output) {
+        Sockets.server(Handlers.class).start().close();
+        assertThat(output.getOut()).doesNotContain("offloadRSocketInterceptor");
+
+        App.nonWeb(Handlers.class).with(App.Feature.RSOCKET).start().close();
+        assertThat(output.getOut()).contains("offloadRSocketInterceptor");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.offload.offloading.websocket;
 import dev.offload.Blocking;
 import dev.offload.Offload;
 import dev.offload.support.App;
+import dev.offload.support.BufferAudit;
 import dev.offload.support.Gate;
 import dev.offload.support.Meters;
 import dev.offload.support.Where;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -35,6 +37,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.handler.SimpleUrlHandlerMapping;
+import org.springframework.web.reactive.socket.CloseStatus;
 import org.springframework.web.reactive.socket.WebSocketHandler;
 import org.springframework.web.reactive.socket.WebSocketMessage;
 import org.springframework.web.reactive.socket.WebSocketSession;
@@ -75,21 +78,29 @@ class WebSocketIT {
     @RestController
     static class Endpoints {
         final CompletableFuture<WebSocketSession> listener = new CompletableFuture<>();
+        final CompletableFuture<CloseStatus> closed = new CompletableFuture<>();
 
         @Bean
         HandlerMapping sockets(Handler handler) {
-            WebSocketHandler plain = new WebSocketHandler() {
+            WebSocketHandler observed = session -> {
+                session.closeStatus().doOnSuccess(closed::complete).subscribe();
+                return handler.handle(session);
+            };
+            return new SimpleUrlHandlerMapping(Map.of("/offloaded", handler, "/plain", chat(handler::plain), "/observed", chat(observed)), -1);
+        }
+
+        private static WebSocketHandler chat(WebSocketHandler handler) {
+            return new WebSocketHandler() {
                 @Override
                 public List<String> getSubProtocols() {
-                    return handler.getSubProtocols();
+                    return List.of("chat");
                 }
 
                 @Override
                 public Mono<Void> handle(WebSocketSession session) {
-                    return handler.plain(session);
+                    return handler.handle(session);
                 }
             };
-            return new SimpleUrlHandlerMapping(Map.of("/offloaded", handler, "/plain", plain), -1);
         }
 
         @Bean
@@ -193,11 +204,12 @@ class WebSocketIT {
         try (Gate gate = new Gate()) {
             app.bean(Offload.class).executor().execute(gate::pass);
             gate.awaitArrivals(1);
-            try (Client client = connect("r-1")) {
+            try (Client client = new Client(app, "/observed", "r-1").read()) {
                 numbers(200).forEach(client::send);
                 client.leave();
             }
-            Meters.await(app, 1, "offload.scheduler.queued");
+            // On NIO the server does not notice a close behind unread messages.
+            app.bean(Endpoints.class).closed.completeOnTimeout(null, 2, TimeUnit.SECONDS).join();
         }
 
         assertThat(handled).succeedsWithin(App.DEADLINE).isEqualTo(numbers(200));
@@ -292,6 +304,28 @@ class WebSocketIT {
 
             assertThat(app.get("/broadcast", "X-Request-Id", "r-2", "Accept-Language", "de").body()).endsWith("/r-2/de");
             assertThat(client.next()).endsWith("/r-2/de");
+        }
+    }
+
+    @Test
+    void sessionsThatEndWithMessagesInFlightLeakNoBuffer() throws Exception {
+        WebSocketHandler flood = session -> session.send(Flux.range(0, Integer.MAX_VALUE)
+                .map(number -> session.binaryMessage(buffers -> buffers.allocateBuffer(1).write((byte) 'x'))));
+        WebSocketHandler deaf = session -> session.send(Mono.just(session.textMessage("x"))).then(Mono.never());
+        WebSocketHandler echo = session -> session.send(session.receive().map(WebSocketMessage::retain));
+        try (BufferAudit audit = new BufferAudit()) {
+            for (WebSocketHandler behaviour : List.of(flood, deaf, echo)) {
+                handler.behave(behaviour);
+                for (int i = 0; i < 5; i++) {
+                    try (Client client = connect("r-1")) {
+                        numbers(30).forEach(client::send);
+                        client.next();
+                    }
+                }
+            }
+            Meters.awaitIdle(app);
+
+            audit.assertEachBufferWasReleasedOnce();
         }
     }
 

@@ -41,7 +41,8 @@ class ClassPathIT {
     /** The other tests show that the library works without these only as long as they are really absent. */
     @ParameterizedTest
     @CsvSource({
-        "webflux, actuator|security|tracing|spring-tx|webmvc|tomcat",
+        "webflux, actuator|security|tracing|spring-tx|webmvc|tomcat|graphql|rsocket|messaging",
+        "graphql-rsocket, webflux|webmvc|actuator|security",
         "mvc, webflux|netty|actuator|security|spring-tx",
         "no-web, spring-web|netty|tomcat|actuator|security|spring-tx|logback",
         "no-blockhound, blockhound|byte-buddy"

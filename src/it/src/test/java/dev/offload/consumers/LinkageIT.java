@@ -28,6 +28,7 @@ class LinkageIT {
     void everyMemberThatTheLibraryUsesExistsInTheOldestBoot(@TempDir Path libraries) throws IOException {
         Jar.of("webflux-full", Platform.OLDEST_BOOT).extractLibraries(libraries);
         Jar.of("mvc", Platform.OLDEST_BOOT).extractLibraries(libraries);
+        Jar.of("graphql-rsocket", Platform.OLDEST_BOOT).extractLibraries(libraries);
         List<URL> classPath = new ArrayList<>();
         try (Stream<Path> jars = Files.list(libraries)) {
             for (Path jar : jars.toList()) {

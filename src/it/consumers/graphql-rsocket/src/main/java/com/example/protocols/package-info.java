@@ -1,0 +1,4 @@
+@NullMarked
+package com.example.protocols;
+
+import org.jspecify.annotations.NullMarked;
