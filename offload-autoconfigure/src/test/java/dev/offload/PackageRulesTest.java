@@ -1,7 +1,5 @@
 package dev.offload;
 
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -35,17 +33,6 @@ class PackageRulesTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.netty..", "reactor.netty..")
-                .check(LIBRARY);
-    }
-
-    @Test
-    void webFluxButForItsSocketsIsKnownToOnePackageAndTheWiring() {
-        noClasses()
-                .that()
-                .resideOutsideOfPackages("dev.offload.offloading.webflux", "dev.offload.autoconfigure")
-                .should()
-                .dependOnClassesThat(resideInAPackage("org.springframework.web.reactive..")
-                        .and(resideOutsideOfPackage("org.springframework.web.reactive.socket..")))
                 .check(LIBRARY);
     }
 
@@ -100,6 +87,12 @@ class PackageRulesTest {
         "org.dataloader.., dev.offload.offloading.graphql",
         "org.springframework.messaging.., dev.offload.offloading.rsocket",
         "io.rsocket.., dev.offload.offloading.rsocket",
+        "org.springframework.web.reactive.function.client.., dev.offload.offloading.client",
+        "org.springframework.web.reactive.function.server.., dev.offload.offloading.webflux",
+        "org.springframework.web.reactive.result.., dev.offload.offloading.webflux",
+        "org.springframework.web.reactive, dev.offload.offloading.webflux",
+        "org.springframework.cloud.., dev.offload.offloading.gateway",
+        "org.springframework.orm.., dev.offload.offloading.transaction",
         "jakarta.servlet.., dev.offload.offloading.servlet",
         "reactor.blockhound.., dev.offload.detection.blockhound",
         "org.springframework.security.., dev.offload.offloading.security",

@@ -46,7 +46,8 @@ public final class GraphQlHandlersAutoConfiguration {
     }
 
     @Bean
-    Mappings offloadGraphQlMappings(ObjectProvider<AnnotatedControllerConfigurer> configurers, BlockingMethods methods) {
+    Mappings offloadGraphQlMappings(
+            ObjectProvider<AnnotatedControllerConfigurer> configurers, BlockingMethods methods) {
         return new Mappings(configurers, methods);
     }
 

@@ -6,8 +6,6 @@ import dev.offload.offloading.rsocket.MessageEntryPoint;
 import dev.offload.offloading.rsocket.OffloadAcceptorInterceptor;
 import dev.offload.offloading.rsocket.StompRule;
 import io.rsocket.RSocket;
-import io.rsocket.plugins.SocketAcceptorInterceptor;
-import java.util.List;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -45,7 +43,8 @@ public final class RSocketHandlersAutoConfiguration {
     static class Responders {
 
         @Bean
-        OffloadAcceptorInterceptor offloadRSocketInterceptor(ObjectProvider<RSocketMessageHandler> handlers, BlockingMethods methods) {
+        OffloadAcceptorInterceptor offloadRSocketInterceptor(
+                ObjectProvider<RSocketMessageHandler> handlers, BlockingMethods methods) {
             return new OffloadAcceptorInterceptor(handlers, methods);
         }
 

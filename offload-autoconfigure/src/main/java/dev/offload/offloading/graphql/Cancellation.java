@@ -30,7 +30,8 @@ public final class Cancellation implements WebGraphQlInterceptor, RSocketGraphQl
     }
 
     @Override
-    public Mono<RSocketGraphQlResponse> intercept(RSocketGraphQlRequest request, RSocketGraphQlInterceptor.Chain chain) {
+    public Mono<RSocketGraphQlResponse> intercept(
+            RSocketGraphQlRequest request, RSocketGraphQlInterceptor.Chain chain) {
         return signalled(chain.next(request));
     }
 

@@ -29,7 +29,8 @@ public final class EventOrder implements WebGraphQlInterceptor, RSocketGraphQlIn
     }
 
     @Override
-    public Mono<RSocketGraphQlResponse> intercept(RSocketGraphQlRequest request, RSocketGraphQlInterceptor.Chain chain) {
+    public Mono<RSocketGraphQlResponse> intercept(
+            RSocketGraphQlRequest request, RSocketGraphQlInterceptor.Chain chain) {
         keepOrder(request);
         return chain.next(request);
     }
@@ -37,7 +38,8 @@ public final class EventOrder implements WebGraphQlInterceptor, RSocketGraphQlIn
     private void keepOrder(ExecutionGraphQlRequest request) {
         if (needed.obtain()) {
             request.configureExecutionInput((input, builder) -> {
-                input.getGraphQLContext().computeIfAbsent(SubscriptionExecutionStrategy.KEEP_SUBSCRIPTION_EVENTS_ORDERED, key -> true);
+                input.getGraphQLContext()
+                        .computeIfAbsent(SubscriptionExecutionStrategy.KEEP_SUBSCRIPTION_EVENTS_ORDERED, key -> true);
                 return input;
             });
         }

@@ -42,20 +42,26 @@ public final class FieldWiring implements RuntimeWiringConfigurer {
             return;
         }
         Map<FieldCoordinates, DataFetcher<?>> offloaded = new HashMap<>();
-        builder.build().getDataFetchers().forEach((type, fields) -> fields.forEach((field, fetcher) -> {
-            Mapping mapping = fetcher instanceof SelfDescribingDataFetcher<?> described ? mappings.ofField(type, field, described) : null;
-            BlockingMethod method = mapping == null ? null : mapping.annotated();
-            if (mapping == null || method == null) {
-                return;
-            }
-            FieldCoordinates coordinates = FieldCoordinates.coordinates(type, field);
-            if (mapping.info().isBatchMapping()) {
-                // Spring names the loader after the field.
-                batchLoaders.put(coordinates.toString(), method);
-            } else {
-                offloaded.put(coordinates, new OffloadedDataFetcher((SelfDescribingDataFetcher<?>) fetcher, method, mapping));
-            }
-        }));
+        builder.build()
+                .getDataFetchers()
+                .forEach((type, fields) -> fields.forEach((field, fetcher) -> {
+                    Mapping mapping = fetcher instanceof SelfDescribingDataFetcher<?> described
+                            ? mappings.ofField(type, field, described)
+                            : null;
+                    BlockingMethod method = mapping == null ? null : mapping.annotated();
+                    if (mapping == null || method == null) {
+                        return;
+                    }
+                    FieldCoordinates coordinates = FieldCoordinates.coordinates(type, field);
+                    if (mapping.info().isBatchMapping()) {
+                        // Spring names the loader after the field.
+                        batchLoaders.put(coordinates.toString(), method);
+                    } else {
+                        offloaded.put(
+                                coordinates,
+                                new OffloadedDataFetcher((SelfDescribingDataFetcher<?>) fetcher, method, mapping));
+                    }
+                }));
         factories.add(new Factory(offloaded));
     }
 
@@ -87,7 +93,8 @@ public final class FieldWiring implements RuntimeWiringConfigurer {
                     .filter(operation -> type.equals(operation.getTypeName().getName()))
                     .map(operation -> StringUtils.capitalize(operation.getName()));
             return Stream.concat(operations, Stream.of(type))
-                    .map(name -> FieldCoordinates.coordinates(name, field.getFieldDefinition().getName()))
+                    .map(name -> FieldCoordinates.coordinates(
+                            name, field.getFieldDefinition().getName()))
                     .filter(offloaded::containsKey)
                     .findFirst()
                     .map(offloaded::get)

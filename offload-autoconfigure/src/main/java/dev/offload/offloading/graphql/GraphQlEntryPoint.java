@@ -45,7 +45,9 @@ public final class GraphQlEntryPoint extends HandlerEntryPoint {
 
     @Override
     protected boolean isCallback(Method method) {
-        return isFieldMapping(method) || isEntityMapping(method) || Annotations.has(method, GraphQlExceptionHandler.class.getName());
+        return isFieldMapping(method)
+                || isEntityMapping(method)
+                || Annotations.has(method, GraphQlExceptionHandler.class.getName());
     }
 
     @Override

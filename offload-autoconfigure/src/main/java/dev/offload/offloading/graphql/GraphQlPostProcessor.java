@@ -48,6 +48,7 @@ public final class GraphQlPostProcessor implements BeanPostProcessor {
                 .flatMap(name -> Stream.ofNullable(beans.getType(name)))
                 .map(ClassUtils::getUserClass)
                 .anyMatch(type -> Arrays.stream(ReflectionUtils.getAllDeclaredMethods(type))
-                        .anyMatch(method -> Annotations.has(method, BatchMapping.class.getName()) && methods.find(method, type) != null));
+                        .anyMatch(method -> Annotations.has(method, BatchMapping.class.getName())
+                                && methods.find(method, type) != null));
     }
 }

@@ -30,7 +30,8 @@ final class LoaderDispatcher {
     private long deadline;
 
     static Fetch begin(DataFetchingEnvironment environment) {
-        LoaderDispatcher dispatcher = environment.getGraphQlContext().computeIfAbsent(LoaderDispatcher.class, key -> new LoaderDispatcher());
+        LoaderDispatcher dispatcher =
+                environment.getGraphQlContext().computeIfAbsent(LoaderDispatcher.class, key -> new LoaderDispatcher());
         dispatcher.count(1);
         return new Fetch(environment, dispatcher);
     }
@@ -49,7 +50,8 @@ final class LoaderDispatcher {
 
     /** Not on the method's scheduler, whose threads may all be waiting for this, and where a batch loader may block. */
     private void schedulePoll() {
-        Schedulers.boundedElastic().schedule(() -> takeDue().forEach(DataLoader::dispatch), POLL_MILLIS, TimeUnit.MILLISECONDS);
+        Schedulers.boundedElastic()
+                .schedule(() -> takeDue().forEach(DataLoader::dispatch), POLL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     private synchronized List<DataLoader<?, ?>> takeDue() {

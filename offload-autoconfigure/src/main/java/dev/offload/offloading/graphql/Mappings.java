@@ -32,10 +32,14 @@ public final class Mappings {
     private final SingletonSupplier<List<Mapping>> all;
 
     /** @param annotated null if {@code @Blocking} does not apply to the method */
-    record Mapping(DataFetcherMappingInfo info, @Nullable BlockingMethod annotated, HandlerDataFetcherExceptionResolver exceptionHandlers) {}
+    record Mapping(
+            DataFetcherMappingInfo info,
+            @Nullable BlockingMethod annotated,
+            HandlerDataFetcherExceptionResolver exceptionHandlers) {}
 
     public Mappings(ObjectProvider<AnnotatedControllerConfigurer> configurers, BlockingMethods methods) {
-        this.all = SingletonSupplier.of(() -> configurers.stream().flatMap(each -> detect(each, methods)).toList());
+        this.all = SingletonSupplier.of(() ->
+                configurers.stream().flatMap(each -> detect(each, methods)).toList());
     }
 
     private static Stream<Mapping> detect(AnnotatedControllerConfigurer configurer, BlockingMethods methods) {
@@ -44,7 +48,9 @@ public final class Mappings {
         return detected.stream().map(DataFetcherMappingInfo.class::cast).map(info -> {
             HandlerMethod handler = info.getHandlerMethod();
             BlockingMethod annotated = methods.findInHandler(
-                    handler.getMethod(), handler.getBeanType(), () -> handler.createWithResolvedBean().getBean());
+                    handler.getMethod(),
+                    handler.getBeanType(),
+                    () -> handler.createWithResolvedBean().getBean());
             return new Mapping(info, annotated, configurer.getExceptionResolver());
         });
     }
@@ -59,8 +65,7 @@ public final class Mappings {
     @Nullable
     Mapping ofField(String type, String field, SelfDescribingDataFetcher<?> fetcher) {
         return all.obtain().stream()
-                .filter(mapping -> mapping.info.getFieldName().equals(field)
-                        && describes(fetcher, mapping.info))
+                .filter(mapping -> mapping.info.getFieldName().equals(field) && describes(fetcher, mapping.info))
                 .max(Comparator.comparing(mapping -> mapping.info.getTypeName().equals(type)))
                 .orElse(null);
     }
@@ -71,7 +76,8 @@ public final class Mappings {
     }
 
     boolean isForAnnotatedMethod(Call call) {
-        return all.obtain().stream().anyMatch(mapping -> mapping.annotated != null && call.isFor(mapping.annotated.operation()));
+        return all.obtain().stream()
+                .anyMatch(mapping -> mapping.annotated != null && call.isFor(mapping.annotated.operation()));
     }
 
     /** For native images. */

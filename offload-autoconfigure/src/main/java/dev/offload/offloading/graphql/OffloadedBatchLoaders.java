@@ -91,7 +91,11 @@ final class OffloadedBatchLoaders extends DefaultBatchLoaderRegistry {
                 BlockingMethod method = wiring.get().methodOfBatchLoader(name);
                 return method == null
                         ? loader.apply(keys, environment)
-                        : offload(method, environment, () -> loader.apply(keys, environment).collectList(), noValues(keys))
+                        : offload(
+                                        method,
+                                        environment,
+                                        () -> loader.apply(keys, environment).collectList(),
+                                        noValues(keys))
                                 .flatMapIterable(values -> values);
             });
         }
@@ -99,7 +103,8 @@ final class OffloadedBatchLoaders extends DefaultBatchLoaderRegistry {
         /** A {@code Flux} cannot hold null, and the engine reads an empty result as that. */
         @SuppressWarnings("unchecked")
         private List<V> noValues(List<K> keys) {
-            return Collections.nCopies(keys.size(), (V) DataFetcherResult.newResult().build());
+            return Collections.nCopies(
+                    keys.size(), (V) DataFetcherResult.newResult().build());
         }
 
         @Override

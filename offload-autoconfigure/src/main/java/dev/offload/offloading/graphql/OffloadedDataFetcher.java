@@ -32,13 +32,20 @@ record OffloadedDataFetcher(SelfDescribingDataFetcher<?> delegate, BlockingMetho
         RetryAfter start = new RetryAfter();
         if (mapping.info().getTypeName().equalsIgnoreCase("Subscription")) {
             return Flux.using(() -> LoaderDispatcher.begin(environment), fetch -> stream(fetch, start), Fetch::end)
-                    .onErrorResume(start::appliesTo, rejection -> handle(rejection, environment)
-                            .flatMap(errors -> Mono.error(new SubscriptionPublisherException(errors, rejection))));
+                    .onErrorResume(
+                            start::appliesTo,
+                            rejection -> handle(rejection, environment)
+                                    .flatMap(errors ->
+                                            Mono.error(new SubscriptionPublisherException(errors, rejection))));
         }
         // Not eagerly: the value's subscriber goes on to submit the fields below it, which are to share a batch.
         return Mono.using(() -> LoaderDispatcher.begin(environment), fetch -> value(fetch, start), Fetch::end, false)
-                .onErrorResume(start::appliesTo, rejection -> handle(rejection, environment)
-                        .map(errors -> DataFetcherResult.newResult().errors(errors).build()));
+                .onErrorResume(
+                        start::appliesTo,
+                        rejection -> handle(rejection, environment)
+                                .map(errors -> DataFetcherResult.newResult()
+                                        .errors(errors)
+                                        .build()));
     }
 
     private Flux<Object> stream(Fetch fetch, RetryAfter start) {
@@ -56,7 +63,8 @@ record OffloadedDataFetcher(SelfDescribingDataFetcher<?> delegate, BlockingMetho
         Mono<Object> cancelled = Cancellation.of(fetch.getGraphQlContext())
                 .then(Mono.defer(() -> startDecided.getAndSet(true) && mutation ? Mono.never() : Mono.empty()));
         Function<Call, Publisher<Object>> source = call -> subscriber -> {
-            ReactiveAdapterRegistryHelper.toMono(startDecided.getAndSet(true) ? null : invoke(call, fetch)).subscribe(subscriber);
+            ReactiveAdapterRegistryHelper.toMono(startDecided.getAndSet(true) ? null : invoke(call, fetch))
+                    .subscribe(subscriber);
             fetch.end();
         };
         return Mono.firstWithSignal(cancelled, method.offloader().mono(method.operation(), start.observe(source)));
@@ -73,8 +81,11 @@ record OffloadedDataFetcher(SelfDescribingDataFetcher<?> delegate, BlockingMetho
 
     /** Spring's data fetcher, which has not run, is what would ask the controller's own exception handlers. */
     private Mono<List<GraphQLError>> handle(Throwable rejection, DataFetchingEnvironment environment) {
-        Object controller = mapping.info().getHandlerMethod().createWithResolvedBean().getBean();
-        return mapping.exceptionHandlers().resolveException(rejection, environment, controller).switchIfEmpty(Mono.error(rejection));
+        Object controller =
+                mapping.info().getHandlerMethod().createWithResolvedBean().getBean();
+        return mapping.exceptionHandlers()
+                .resolveException(rejection, environment, controller)
+                .switchIfEmpty(Mono.error(rejection));
     }
 
     @Override

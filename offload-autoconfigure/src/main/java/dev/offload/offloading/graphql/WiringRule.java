@@ -13,7 +13,9 @@ public record WiringRule(ObjectProvider<GraphQlSource> sources, FieldWiring wiri
     @Override
     public @Nullable Problem check(BlockingMethod method) {
         // Asking for a lazy source builds it.
-        return GraphQlEntryPoint.isFieldMapping(method.method()) && sources.stream().findAny().isPresent() && !wiring.isApplied()
+        return GraphQlEntryPoint.isFieldMapping(method.method())
+                        && sources.stream().findAny().isPresent()
+                        && !wiring.isApplied()
                 ? method.problem(
                         "the application's own GraphQlSource was built without Offload's RuntimeWiringConfigurer.",
                         "Pass every RuntimeWiringConfigurer bean to its builder's configureRuntimeWiring.")

@@ -38,7 +38,8 @@ public final class OffloadAcceptorInterceptor implements SocketAcceptorIntercept
     /** The first in a server's list is the innermost. */
     public void addTo(RSocketServer server) {
         used = true;
-        server.interceptors(registry -> registry.forSocketAcceptor((List<SocketAcceptorInterceptor> all) -> all.add(0, this)));
+        server.interceptors(
+                registry -> registry.forSocketAcceptor((List<SocketAcceptorInterceptor> all) -> all.add(0, this)));
     }
 
     /** This is no reason to stop: a test may run without the server, and a client may connect later. */
@@ -69,7 +70,8 @@ public final class OffloadAcceptorInterceptor implements SocketAcceptorIntercept
     }
 
     /** The setup frame cannot be copied, and the server releases it on cancellation, perhaps while it is read. */
-    private static Mono<RSocket> connect(BlockingMethod method, ConnectionSetupPayload setup, Supplier<Mono<RSocket>> accept) {
+    private static Mono<RSocket> connect(
+            BlockingMethod method, ConnectionSetupPayload setup, Supplier<Mono<RSocket>> accept) {
         return Mono.defer(() -> {
             setup.retain();
             AtomicBoolean taken = new AtomicBoolean();

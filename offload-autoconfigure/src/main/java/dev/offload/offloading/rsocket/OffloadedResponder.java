@@ -54,7 +54,8 @@ final class OffloadedResponder extends RSocketProxy {
     public Flux<Payload> requestChannel(Publisher<Payload> payloads) {
         return Flux.from(payloads).switchOnFirst((first, all) -> {
             Payload payload = first.get();
-            BlockingMethod method = payload == null ? null : routes.find(metadataType, payload, FrameType.REQUEST_CHANNEL);
+            BlockingMethod method =
+                    payload == null ? null : routes.find(metadataType, payload, FrameType.REQUEST_CHANNEL);
             return method == null
                     ? source.requestChannel(all)
                     : stream(method, call -> source.requestChannel(call.publish(all.map(OffloadedResponder::onHeap))));

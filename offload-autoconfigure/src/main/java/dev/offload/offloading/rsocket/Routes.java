@@ -60,19 +60,26 @@ final class Routes {
     }
 
     private RouteMatcher.Route routeOf(String metadataType, Payload payload) {
-        MimeType mimeType = StringUtils.hasText(metadataType) ? MimeTypeUtils.parseMimeType(metadataType) : handler.getDefaultMetadataMimeType();
+        MimeType mimeType = StringUtils.hasText(metadataType)
+                ? MimeTypeUtils.parseMimeType(metadataType)
+                : handler.getDefaultMetadataMimeType();
         Object route = handler.getMetadataExtractor().extract(payload, mimeType).get(MetadataExtractor.ROUTE_KEY);
         return Objects.requireNonNull(handler.getRouteMatcher()).parseRoute(route == null ? "" : (String) route);
     }
 
-    private static Optional<CompositeMessageCondition> bestOf(Collection<CompositeMessageCondition> mappings, Message<?> message) {
+    private static Optional<CompositeMessageCondition> bestOf(
+            Collection<CompositeMessageCondition> mappings, Message<?> message) {
         return mappings.stream()
-                .flatMap(mapping -> Stream.ofNullable(mapping.getMatchingCondition(message)).map(match -> Map.entry(mapping, match)))
+                .flatMap(mapping -> Stream.ofNullable(mapping.getMatchingCondition(message))
+                        .map(match -> Map.entry(mapping, match)))
                 .min((a, b) -> a.getValue().compareTo(b.getValue(), message))
                 .map(Map.Entry::getKey);
     }
 
     private @Nullable BlockingMethod annotated(HandlerMethod mapped) {
-        return methods.findInHandler(mapped.getMethod(), mapped.getBeanType(), () -> mapped.createWithResolvedBean().getBean());
+        return methods.findInHandler(
+                mapped.getMethod(),
+                mapped.getBeanType(),
+                () -> mapped.createWithResolvedBean().getBean());
     }
 }

@@ -27,7 +27,10 @@ final class InboundMessages extends BaseSubscriber<WebSocketMessage> {
     InboundMessages(WebSocketSession session) {
         this.session = session;
         session.receive().subscribe(this);
-        session.closeStatus().onErrorComplete().doOnTerminate(this::takeWhatHasBeenRead).subscribe();
+        session.closeStatus()
+                .onErrorComplete()
+                .doOnTerminate(this::takeWhatHasBeenRead)
+                .subscribe();
     }
 
     boolean hasReceived() {

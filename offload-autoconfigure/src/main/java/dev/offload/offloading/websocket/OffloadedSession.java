@@ -36,14 +36,14 @@ final class OffloadedSession implements WebSocketSession {
 
     @Override
     public Flux<WebSocketMessage> receive() {
-        return Flux.deferContextual(subscriber -> isOwn(subscriber) ? call.publish(inbound.receive()) : inbound.receive());
+        return Flux.deferContextual(
+                subscriber -> isOwn(subscriber) ? call.publish(inbound.receive()) : inbound.receive());
     }
 
     @Override
     public Mono<Void> send(Publisher<WebSocketMessage> messages) {
-        return Mono.deferContextual(subscriber -> isOwn(subscriber)
-                ? call.publish(delegate.send(produce(messages)))
-                : delegate.send(messages));
+        return Mono.deferContextual(subscriber ->
+                isOwn(subscriber) ? call.publish(delegate.send(produce(messages))) : delegate.send(messages));
     }
 
     /** On the loop, the server's cancellation would come before that error. Here it is later, and both would be logged. */

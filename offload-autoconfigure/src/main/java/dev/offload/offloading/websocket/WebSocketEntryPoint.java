@@ -25,7 +25,8 @@ public record WebSocketEntryPoint(ServerSupport server) implements EntryPoint {
     @Override
     public boolean claims(Class<?> beanClass, Method method) {
         return handlesSession(method)
-                || (WebSocketHandler.class.isAssignableFrom(beanClass) && method.getName().equals("getSubProtocols"));
+                || (WebSocketHandler.class.isAssignableFrom(beanClass)
+                        && method.getName().equals("getSubProtocols"));
     }
 
     private static boolean handlesSession(Method method) {
@@ -60,7 +61,8 @@ public record WebSocketEntryPoint(ServerSupport server) implements EntryPoint {
         AtomicBoolean startDecided = new AtomicBoolean();
         Mono<Boolean> abandoned = session.closeStatus()
                 .onErrorComplete()
-                .then(Mono.defer(() -> inbound.hasReceived() || startDecided.getAndSet(true) ? Mono.never() : Mono.just(true)));
+                .then(Mono.defer(
+                        () -> inbound.hasReceived() || startDecided.getAndSet(true) ? Mono.never() : Mono.just(true)));
         Function<Call, Publisher<Object>> handler = call -> startDecided.getAndSet(true)
                 ? Mono.empty()
                 : body.invoke(call, new Object[] {new OffloadedSession(session, inbound, call, server)});

@@ -62,7 +62,10 @@ class GraphQlContractIT {
         }
 
         static String classify(List<ResponseError> errors) {
-            return errors.stream().map(error -> error.getExtensions().get("classification")).toList().toString();
+            return errors.stream()
+                    .map(error -> error.getExtensions().get("classification"))
+                    .toList()
+                    .toString();
         }
 
         @Override
@@ -80,7 +83,8 @@ class GraphQlContractIT {
     class Query extends Contract {
         @Override
         protected Mono<String> send(String command, String requestId) {
-            return Queries.query(app, "{ run(command: \"" + command + "\") }", requestId).map(response -> answer(response, "run"));
+            return Queries.query(app, "{ run(command: \"" + command + "\") }", requestId)
+                    .map(response -> answer(response, "run"));
         }
     }
 
@@ -88,7 +92,8 @@ class GraphQlContractIT {
     class Batch extends Contract {
         @Override
         protected Mono<String> send(String command, String requestId) {
-            return Queries.query(app, "{ batched(command: \"" + command + "\") { run } }", requestId).map(response -> answer(response, "batched.run"));
+            return Queries.query(app, "{ batched(command: \"" + command + "\") { run } }", requestId)
+                    .map(response -> answer(response, "batched.run"));
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.offload.offloading.graphql;
 
+import static dev.offload.support.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.offload.Offload;
 import dev.offload.support.App;
 import dev.offload.support.Gate;
@@ -39,8 +42,6 @@ import org.springframework.web.server.WebFilter;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.test.StepVerifier;
-import static dev.offload.support.Eventually.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class GraphQlIT {
     private static final String HERE = Where.on("default");
@@ -81,7 +82,9 @@ class GraphQlIT {
         }
 
         List<Object> ofBooks(int count, String field) {
-            List<Map<String, Object>> books = query("{ books(count: " + count + ") { " + field + " } }").field("books").getValue();
+            List<Map<String, Object>> books = query("{ books(count: " + count + ") { " + field + " } }")
+                    .field("books")
+                    .getValue();
             return books.stream().map(book -> book.get(field)).toList();
         }
 
@@ -100,20 +103,28 @@ class GraphQlIT {
         void listsNullsAndPartialResultsKeepTheirMeaning() {
             ClientGraphQlResponse response = query("{ flux nothing partial }");
 
-            assertThat(response.<Map<String, Object>>getData()).containsEntry("flux", List.of(HERE, HERE)).containsEntry("nothing", null).containsEntry("partial", "some");
-            assertThat(response.getErrors()).extracting(ResponseError::getMessage).containsExactly("missing");
+            assertThat(response.<Map<String, Object>>getData())
+                    .containsEntry("flux", List.of(HERE, HERE))
+                    .containsEntry("nothing", null)
+                    .containsEntry("partial", "some");
+            assertThat(response.getErrors())
+                    .extracting(ResponseError::getMessage)
+                    .containsExactly("missing");
         }
 
         @Test
         void exemptMethodsStayWhereSpringRunsThem() {
-            assertThat(data("{ exempt exemptCallable }").values()).hasSize(2).noneMatch(where -> where.toString().startsWith("offload"));
+            assertThat(data("{ exempt exemptCallable }").values())
+                    .hasSize(2)
+                    .noneMatch(where -> where.toString().startsWith("offload"));
         }
 
         @Test
         void validationAndExceptionHandlersRunOnTheScheduler() {
             assertThat(query("{ invalid validated(count: 0) }").getErrors())
                     .extracting(ResponseError::getMessage)
-                    .containsExactlyInAnyOrder("UnsupportedOperationException " + HERE, "ConstraintViolationException " + HERE);
+                    .containsExactlyInAnyOrder(
+                            "UnsupportedOperationException " + HERE, "ConstraintViolationException " + HERE);
             assertThat(data("{ validated(count: 1) }")).containsEntry("validated", HERE);
         }
 
@@ -131,7 +142,10 @@ class GraphQlIT {
 
         @Test
         void keysThatMethodsLoadFromTheSchedulerAreBatched() {
-            assertThat(ofBooks(100, "author")).isEqualTo(IntStream.range(0, 100).mapToObj(id -> "author " + id).toList());
+            assertThat(ofBooks(100, "author"))
+                    .isEqualTo(IntStream.range(0, 100)
+                            .mapToObj(id -> "author " + id)
+                            .toList());
 
             // One more for each 100 ms that a busy machine takes.
             assertThat(Library.SEEN).hasSizeBetween(1, 10);
@@ -144,14 +158,19 @@ class GraphQlIT {
 
         @Test
         void mutationsRunOneAfterTheOther() {
-            CompletableFuture<ClientGraphQlResponse> response = Queries.query(app, "mutation { a: append(text: \"hold\") b: append(text: \"next\") }", "r-1").toFuture();
+            CompletableFuture<ClientGraphQlResponse> response = Queries.query(
+                            app, "mutation { a: append(text: \"hold\") b: append(text: \"next\") }", "r-1")
+                    .toFuture();
             Library.gate.awaitArrivals(1);
             assertThat(data("{ plain }")).containsEntry("plain", HERE);
             assertThat(Library.SEEN).containsExactly("hold");
 
             Library.gate.open();
 
-            assertThat(response).succeedsWithin(App.DEADLINE).extracting(done -> done.field("b").getValue()).isEqualTo(HERE);
+            assertThat(response)
+                    .succeedsWithin(App.DEADLINE)
+                    .extracting(done -> done.field("b").getValue())
+                    .isEqualTo(HERE);
         }
     }
 
@@ -166,7 +185,8 @@ class GraphQlIT {
                 String id = exchange.getRequest().getHeaders().getFirst("X-Request-Id");
                 return chain.filter(exchange)
                         .doFinally(signal -> LEFT.add(id + " " + signal))
-                        .contextWrite(ReactiveSecurityContextHolder.withAuthentication(new TestingAuthenticationToken(id, "", "ROLE_" + id)));
+                        .contextWrite(ReactiveSecurityContextHolder.withAuthentication(
+                                new TestingAuthenticationToken(id, "", "ROLE_" + id)));
             };
         }
     }
@@ -181,10 +201,17 @@ class GraphQlIT {
         @Test
         void concurrentRequestsEachHaveTheirOwnUser() {
             List<Boolean> own = Flux.range(0, 40)
-                    .flatMap(number -> Queries.query(app, "{ user plain books(count: 2) { shelf listed } }", "r-" + number)
-                            .map(response -> response.getErrors().isEmpty()
-                                    && Pattern.compile("r-\\d+").matcher(response.getData().toString()).results().map(MatchResult::group).toList()
-                                            .equals(Collections.nCopies(7, "r-" + number))), 8)
+                    .flatMap(
+                            number -> Queries.query(
+                                            app, "{ user plain books(count: 2) { shelf listed } }", "r-" + number)
+                                    .map(response -> response.getErrors().isEmpty()
+                                            && Pattern.compile("r-\\d+")
+                                                    .matcher(response.getData().toString())
+                                                    .results()
+                                                    .map(MatchResult::group)
+                                                    .toList()
+                                                    .equals(Collections.nCopies(7, "r-" + number))),
+                            8)
                     .collectList()
                     .block(App.DEADLINE);
 
@@ -193,13 +220,18 @@ class GraphQlIT {
 
         @Test
         void methodSecurityApplies() {
-            assertThat(Queries.query(app, "{ secured }", "admin").block(App.DEADLINE).field("secured").<String>getValue()).isEqualTo("offload-default/admin/fr");
+            assertThat(Queries.query(app, "{ secured }", "admin")
+                            .block(App.DEADLINE)
+                            .field("secured")
+                            .<String>getValue())
+                    .isEqualTo("offload-default/admin/fr");
             assertThat(query("{ secured }").field("secured").<String>getValue()).isNull();
         }
 
         @Test
         void mutationThatHasStartedFinishesAfterItsClientHasLeftAndTheNextNeverRuns() {
-            Disposable client = Queries.query(app, "mutation { held append(text: \"next\") }", "leaver").subscribe();
+            Disposable client = Queries.query(app, "mutation { held append(text: \"next\") }", "leaver")
+                    .subscribe();
             Library.gate.awaitArrivals(1);
 
             client.dispose();
@@ -213,7 +245,8 @@ class GraphQlIT {
 
         @Test
         void subscriptionIsProducedAndCancelledOnTheSchedulerAndHoldsNoThreadWhileIdle() {
-            StepVerifier.create(Queries.subscribe(app, "subscription { rows }", "r-1").map(response -> response.field("rows").<String>getValue()))
+            StepVerifier.create(Queries.subscribe(app, "subscription { rows }", "r-1")
+                            .map(response -> response.field("rows").<String>getValue()))
                     .expectNextSequence(Collections.nCopies(300, HERE))
                     .then(() -> Meters.awaitIdle(app))
                     .thenCancel()
@@ -224,7 +257,8 @@ class GraphQlIT {
 
         @Test
         void slowFieldDoesNotLetALaterEventOvertakeItsOwn() {
-            CompletableFuture<List<Integer>> events = Queries.subscribe(app, "subscription { arrivals { heldIfFirst } }", "r-1")
+            CompletableFuture<List<Integer>> events = Queries.subscribe(
+                            app, "subscription { arrivals { heldIfFirst } }", "r-1")
                     .map(response -> response.field("arrivals.heldIfFirst").<Integer>getValue())
                     .collectList()
                     .toFuture();
@@ -243,7 +277,8 @@ class GraphQlIT {
         AnnotatedControllerConfigurer configurer() {
             AnnotatedControllerConfigurer configurer = new AnnotatedControllerConfigurer();
             configurer.setExecutor(new SimpleAsyncTaskExecutor());
-            configurer.setBlockingMethodPredicate(method -> List.of(String.class, List.class).contains(method.getMethod().getReturnType()));
+            configurer.setBlockingMethodPredicate(method -> List.of(String.class, List.class)
+                    .contains(method.getMethod().getReturnType()));
             return configurer;
         }
     }
@@ -279,12 +314,21 @@ class GraphQlIT {
     void queryOverRSocketRunsOnTheScheduler() {
         try (App app = Queries.serving("library", App.nonWeb(Library.class))
                 .with(App.Feature.RSOCKET)
-                .properties("spring.rsocket.server.port=0", "spring.rsocket.server.address=127.0.0.1", "spring.graphql.rsocket.mapping=graphql")
+                .properties(
+                        "spring.rsocket.server.port=0",
+                        "spring.rsocket.server.address=127.0.0.1",
+                        "spring.graphql.rsocket.mapping=graphql")
                 .start()) {
             int port = app.context().getEnvironment().getRequiredProperty("local.rsocket.server.port", Integer.class);
-            RSocketGraphQlClient client = app.bean(RSocketGraphQlClient.Builder.class).tcp("127.0.0.1", port).build();
+            RSocketGraphQlClient client = app.bean(RSocketGraphQlClient.Builder.class)
+                    .tcp("127.0.0.1", port)
+                    .build();
 
-            assertThat(client.document("{ plain }").retrieve("plain").toEntity(String.class).block(App.DEADLINE)).startsWith("offload-default/");
+            assertThat(client.document("{ plain }")
+                            .retrieve("plain")
+                            .toEntity(String.class)
+                            .block(App.DEADLINE))
+                    .startsWith("offload-default/");
             client.stop().block(App.DEADLINE);
         }
     }
@@ -292,13 +336,17 @@ class GraphQlIT {
     @Test
     void controllersOwnExceptionHandlerGetsItsRejection() {
         try (App app = Queries.serving("library", App.webFlux(Library.class))
-                        .properties("offload.schedulers.default.max-concurrency=1", "offload.schedulers.default.queue-capacity=0")
+                        .properties(
+                                "offload.schedulers.default.max-concurrency=1",
+                                "offload.schedulers.default.queue-capacity=0")
                         .start();
                 Gate gate = new Gate()) {
             app.bean(Offload.class).executor().execute(gate::pass);
             gate.awaitArrivals(1);
 
-            assertThat(Queries.query(app, "{ plain }", "r-1").block(App.DEADLINE).getErrors())
+            assertThat(Queries.query(app, "{ plain }", "r-1")
+                            .block(App.DEADLINE)
+                            .getErrors())
                     .singleElement()
                     .satisfies(error -> assertThat(error.getMessage()).startsWith("OffloadRejectedException reactor-"));
         }

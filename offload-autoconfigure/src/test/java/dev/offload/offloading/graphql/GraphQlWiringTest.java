@@ -1,5 +1,8 @@
 package dev.offload.offloading.graphql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.offload.Blocking;
 import dev.offload.NonBlocking;
 import dev.offload.autoconfigure.GraphQlHandlersAutoConfiguration;
@@ -24,8 +27,6 @@ import org.springframework.graphql.execution.RuntimeWiringConfigurer;
 import org.springframework.graphql.execution.SchemaReport;
 import org.springframework.stereotype.Controller;
 import reactor.core.publisher.Mono;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class GraphQlWiringTest {
 
@@ -82,10 +83,13 @@ class GraphQlWiringTest {
 
     @Test
     void schemaInspectionSeesTheMethodsOwnTypes() {
-        try (App app = Queries.serving("library", App.nonWeb(Library.class, OwnSource.class)).start()) {
+        try (App app = Queries.serving("library", App.nonWeb(Library.class, OwnSource.class))
+                .start()) {
             SchemaReport report = app.bean(OwnSource.class).report.get();
 
-            assertThat(report.unmappedFields()).extracting(FieldCoordinates::getFieldName).containsExactly("unmapped");
+            assertThat(report.unmappedFields())
+                    .extracting(FieldCoordinates::getFieldName)
+                    .containsExactly("unmapped");
             assertThat(report.skippedTypes()).isEmpty();
             assertThat(report.unmappedRegistrations()).isEmpty();
         }
@@ -93,7 +97,8 @@ class GraphQlWiringTest {
 
     @Test
     void sourceThatLeavesOurWiringOutIsRefused() {
-        assertThatThrownBy(() -> Queries.serving("library", App.nonWeb(Library.class, IncompleteSource.class)).start())
+        assertThatThrownBy(() -> Queries.serving("library", App.nonWeb(Library.class, IncompleteSource.class))
+                        .start())
                 .hasMessageContainingAll("Library#plain", "Library#listed", "Pass every RuntimeWiringConfigurer");
     }
 
@@ -107,18 +112,23 @@ class GraphQlWiringTest {
     @Test
     void classCoversAnAsynchronousEntityMapping() {
         try (App app = App.nonWeb(AsynchronousEntities.class).start()) {
-            assertThat(app.bean(AsynchronousEntities.class).later().block(App.DEADLINE)).startsWith("offload-default/");
+            assertThat(app.bean(AsynchronousEntities.class).later().block(App.DEADLINE))
+                    .startsWith("offload-default/");
         }
     }
 
     @Test
     void reflectionHasItsHint() {
         RuntimeHints hints = new RuntimeHints();
-        for (Class<? extends RuntimeHintsRegistrar> registrar : GraphQlHandlersAutoConfiguration.class.getAnnotation(ImportRuntimeHints.class).value()) {
+        for (Class<? extends RuntimeHintsRegistrar> registrar : GraphQlHandlersAutoConfiguration.class
+                .getAnnotation(ImportRuntimeHints.class)
+                .value()) {
             BeanUtils.instantiateClass(registrar).registerHints(hints, null);
         }
 
-        assertThat(hints.reflection().getTypeHint(AnnotatedControllerDetectionSupport.class).methods())
+        assertThat(hints.reflection()
+                        .getTypeHint(AnnotatedControllerDetectionSupport.class)
+                        .methods())
                 .extracting(hint -> hint.getName() + " " + hint.getMode())
                 .containsExactly("detectHandlerMethods INVOKE");
     }

@@ -98,7 +98,10 @@ class Library {
 
     @QueryMapping
     DataFetcherResult<String> partial() {
-        return DataFetcherResult.<String>newResult().data("some").error(error("missing")).build();
+        return DataFetcherResult.<String>newResult()
+                .data("some")
+                .error(error("missing"))
+                .build();
     }
 
     @QueryMapping
@@ -113,7 +116,8 @@ class Library {
 
     @QueryMapping
     String user(Principal principal) {
-        return principal.getName() + " " + SecurityContextHolder.getContext().getAuthentication().getName();
+        return principal.getName() + " "
+                + SecurityContextHolder.getContext().getAuthentication().getName();
     }
 
     @PreAuthorize("hasRole('admin')")
@@ -144,7 +148,10 @@ class Library {
 
     @SchemaMapping
     String joinedAuthor(Book book, DataFetchingEnvironment environment) {
-        return environment.<Integer, String>getDataLoader("authors").load(book.id()).join();
+        return environment
+                .<Integer, String>getDataLoader("authors")
+                .load(book.id())
+                .join();
     }
 
     @BatchMapping
@@ -165,12 +172,18 @@ class Library {
 
     @MutationMapping
     Mono<String> held() {
-        return Mono.fromCallable(gate::pass).flatMap(thread -> Mono.delay(Duration.ofMillis(1))).map(tick -> "done").doOnNext(SEEN::add);
+        return Mono.fromCallable(gate::pass)
+                .flatMap(thread -> Mono.delay(Duration.ofMillis(1)))
+                .map(tick -> "done")
+                .doOnNext(SEEN::add);
     }
 
     @SubscriptionMapping
     Flux<String> rows() {
-        return Flux.range(0, 300).map(number -> Where.now()).concatWith(Flux.never()).doOnCancel(() -> SEEN.add("cancel " + Where.now()));
+        return Flux.range(0, 300)
+                .map(number -> Where.now())
+                .concatWith(Flux.never())
+                .doOnCancel(() -> SEEN.add("cancel " + Where.now()));
     }
 
     @NonBlocking
@@ -188,7 +201,11 @@ class Library {
         return book.id();
     }
 
-    @GraphQlExceptionHandler({UnsupportedOperationException.class, OffloadRejectedException.class, ConstraintViolationException.class})
+    @GraphQlExceptionHandler({
+        UnsupportedOperationException.class,
+        OffloadRejectedException.class,
+        ConstraintViolationException.class
+    })
     GraphQLError handle(Exception error) {
         return error(error.getClass().getSimpleName() + " " + Where.now());
     }

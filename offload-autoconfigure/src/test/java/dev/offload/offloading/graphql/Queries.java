@@ -36,7 +36,8 @@ final class Queries {
 
     static Flux<ClientGraphQlResponse> subscribe(App app, String document, String requestId) {
         return Flux.using(
-                () -> WebSocketGraphQlClient.builder("ws://127.0.0.1:" + app.port() + "/graphql", new ReactorNettyWebSocketClient())
+                () -> WebSocketGraphQlClient.builder(
+                                "ws://127.0.0.1:" + app.port() + "/graphql", new ReactorNettyWebSocketClient())
                         .header("X-Request-Id", requestId)
                         .header("Accept-Language", "fr")
                         .build(),

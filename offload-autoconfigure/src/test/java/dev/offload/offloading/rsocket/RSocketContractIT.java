@@ -76,7 +76,9 @@ class RSocketContractIT {
     class RequestResponse extends Contract {
         @Override
         Mono<String> send(RSocketRequester requester, String command, String requestId) {
-            return Sockets.request(requester, "response", requestId).data(command).retrieveMono(String.class);
+            return Sockets.request(requester, "response", requestId)
+                    .data(command)
+                    .retrieveMono(String.class);
         }
     }
 
@@ -84,7 +86,10 @@ class RSocketContractIT {
     class RequestStream extends Contract {
         @Override
         Mono<String> send(RSocketRequester requester, String command, String requestId) {
-            return Sockets.request(requester, "stream", requestId).data(command).retrieveFlux(String.class).single();
+            return Sockets.request(requester, "stream", requestId)
+                    .data(command)
+                    .retrieveFlux(String.class)
+                    .single();
         }
     }
 
@@ -92,7 +97,10 @@ class RSocketContractIT {
     class Channel extends Contract {
         @Override
         Mono<String> send(RSocketRequester requester, String command, String requestId) {
-            return Sockets.request(requester, "channel", requestId).data(Flux.just(command), String.class).retrieveFlux(String.class).single();
+            return Sockets.request(requester, "channel", requestId)
+                    .data(Flux.just(command), String.class)
+                    .retrieveFlux(String.class)
+                    .single();
         }
     }
 }

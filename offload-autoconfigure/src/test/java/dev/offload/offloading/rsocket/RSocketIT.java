@@ -1,5 +1,9 @@
 package dev.offload.offloading.rsocket;
 
+import static dev.offload.support.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.offload.Blocking;
 import dev.offload.NonBlocking;
 import dev.offload.Offload;
@@ -49,9 +53,6 @@ import org.springframework.stereotype.Controller;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.test.StepVerifier;
-import static dev.offload.support.Eventually.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RSocketIT {
@@ -102,7 +103,8 @@ class RSocketIT {
         @PreAuthorize("hasRole('admin')")
         @MessageMapping("user")
         Mono<String> user() {
-            return Mono.just(SecurityContextHolder.getContext().getAuthentication().getName());
+            return Mono.just(
+                    SecurityContextHolder.getContext().getAuthentication().getName());
         }
 
         @MessageMapping("rows")
@@ -140,7 +142,9 @@ class RSocketIT {
 
     @BeforeAll
     void start() {
-        app = Sockets.server(Handlers.class).properties("offload.schedulers.default.max-concurrency=1").start();
+        app = Sockets.server(Handlers.class)
+                .properties("offload.schedulers.default.max-concurrency=1")
+                .start();
         requester = Sockets.connect(app, Sockets.client(app));
     }
 
@@ -173,7 +177,8 @@ class RSocketIT {
 
     @Test
     void setupAndMetadataPushRunOnTheScheduler() throws Exception {
-        RSocketRequester own = Sockets.connect(app, Sockets.client(app).setupRoute("login").setupData("ann"));
+        RSocketRequester own =
+                Sockets.connect(app, Sockets.client(app).setupRoute("login").setupData("ann"));
         own.route("push").sendMetadata().block(App.DEADLINE);
 
         assertThat(seen()).startsWith("ann offload-default/");
@@ -183,24 +188,33 @@ class RSocketIT {
 
     @Test
     void connectMappingThatThrowsRefusesTheConnection() {
-        RSocketRequester own = Sockets.connect(app, Sockets.client(app).setupRoute("login").setupData("nobody"));
+        RSocketRequester own =
+                Sockets.connect(app, Sockets.client(app).setupRoute("login").setupData("nobody"));
 
-        assertThatThrownBy(() -> own.route("future").retrieveMono(String.class).block(App.DEADLINE)).isInstanceOf(RejectedSetupException.class);
+        assertThatThrownBy(() -> own.route("future").retrieveMono(String.class).block(App.DEADLINE))
+                .isInstanceOf(RejectedSetupException.class);
         own.dispose();
     }
 
     @Test
     void mostSpecificRouteDecidesTheThread() {
-        assertThat(request("orders.7").retrieveMono(Order.class).block(App.DEADLINE)).isEqualTo(new Order(7, HERE));
-        assertThat(request("orders.0").retrieveMono(Order.class).block(App.DEADLINE).where()).startsWith("reactor-");
-        assertThatThrownBy(() -> request("absent").retrieveMono(String.class).block(App.DEADLINE)).hasMessageContaining("No handler for destination");
+        assertThat(request("orders.7").retrieveMono(Order.class).block(App.DEADLINE))
+                .isEqualTo(new Order(7, HERE));
+        assertThat(request("orders.0")
+                        .retrieveMono(Order.class)
+                        .block(App.DEADLINE)
+                        .where())
+                .startsWith("reactor-");
+        assertThatThrownBy(() -> request("absent").retrieveMono(String.class).block(App.DEADLINE))
+                .hasMessageContaining("No handler for destination");
     }
 
     @Test
     void methodWithAProxyIsAdmittedOnce() {
         double before = Meters.read(app, "offload.task.execution");
 
-        assertThat(request("future").retrieveMono(String.class).block(App.DEADLINE)).isEqualTo(HERE);
+        assertThat(request("future").retrieveMono(String.class).block(App.DEADLINE))
+                .isEqualTo(HERE);
 
         Meters.awaitIdle(app);
         Meters.await(app, before + 1, "offload.task.execution");
@@ -208,13 +222,18 @@ class RSocketIT {
 
     @Test
     void userReachesMethodSecurityAndTheHolder() {
-        assertThat(Sockets.request(requester, "user", "admin").retrieveMono(String.class).block(App.DEADLINE)).isEqualTo("user-admin");
-        assertThatThrownBy(() -> request("user").retrieveMono(String.class).block(App.DEADLINE)).hasMessageContaining("Access Denied");
+        assertThat(Sockets.request(requester, "user", "admin")
+                        .retrieveMono(String.class)
+                        .block(App.DEADLINE))
+                .isEqualTo("user-admin");
+        assertThatThrownBy(() -> request("user").retrieveMono(String.class).block(App.DEADLINE))
+                .hasMessageContaining("Access Denied");
     }
 
     @Test
     void exceptionHandlerRunsOnTheScheduler() {
-        assertThat(request("invalid").retrieveMono(String.class).block(App.DEADLINE)).isEqualTo("handled " + HERE);
+        assertThat(request("invalid").retrieveMono(String.class).block(App.DEADLINE))
+                .isEqualTo("handled " + HERE);
     }
 
     @Test
@@ -227,7 +246,8 @@ class RSocketIT {
                 .thenCancel()
                 .verify(App.DEADLINE);
 
-        eventually(() -> assertThat(Handlers.SEEN).containsExactly("request 1 " + HERE, "request 2 " + HERE, "cancel " + HERE));
+        eventually(() ->
+                assertThat(Handlers.SEEN).containsExactly("request 1 " + HERE, "request 2 " + HERE, "cancel " + HERE));
     }
 
     @ParameterizedTest
@@ -246,7 +266,8 @@ class RSocketIT {
     @Test
     void busyChannelAsksItsClientForFewElements() {
         AtomicInteger sent = new AtomicInteger();
-        Flux<String> endless = Flux.range(0, Integer.MAX_VALUE).doOnNext(sent::set).map(String::valueOf);
+        Flux<String> endless =
+                Flux.range(0, Integer.MAX_VALUE).doOnNext(sent::set).map(String::valueOf);
 
         StepVerifier.create(request("channel").data(endless, String.class).retrieveFlux(String.class), 3)
                 .expectNextCount(3)
@@ -260,7 +281,9 @@ class RSocketIT {
     @Test
     void rejectedAndAbandonedRequestsLeakNoBuffer() {
         try (App full = Sockets.server(Handlers.class)
-                        .properties("offload.schedulers.default.max-concurrency=1", "offload.schedulers.default.queue-capacity=4")
+                        .properties(
+                                "offload.schedulers.default.max-concurrency=1",
+                                "offload.schedulers.default.queue-capacity=4")
                         .start();
                 BufferAudit audit = new BufferAudit();
                 Gate gate = new Gate()) {
@@ -269,19 +292,24 @@ class RSocketIT {
             List<RSocketRequester> clients = new ArrayList<>();
             Supplier<List<Mono<?>>> requests = () -> {
                 RSocketRequester plain = Sockets.connect(full, Sockets.client(full));
-                RSocketRequester login = Sockets.connect(full, Sockets.client(full).setupRoute("login").setupData("ann"));
+                RSocketRequester login = Sockets.connect(
+                        full, Sockets.client(full).setupRoute("login").setupData("ann"));
                 clients.addAll(List.of(plain, login));
                 return List.of(
                         plain.route("future").data("x").retrieveMono(String.class),
                         plain.route("rows").data("x").retrieveFlux(String.class).then(),
-                        plain.route("channel").data(Flux.just("x", "y"), String.class).retrieveFlux(String.class).then(),
+                        plain.route("channel")
+                                .data(Flux.just("x", "y"), String.class)
+                                .retrieveFlux(String.class)
+                                .then(),
                         login.route("future").retrieveMono(String.class));
             };
             requests.get().forEach(request -> request.onErrorComplete().subscribe());
             Meters.await(full, 4, "offload.scheduler.queued");
 
-            requests.get().forEach(request -> assertThatThrownBy(() -> request.block(App.DEADLINE))
-                    .isInstanceOfAny(RejectedException.class, RejectedSetupException.class));
+            requests.get()
+                    .forEach(request -> assertThatThrownBy(() -> request.block(App.DEADLINE))
+                            .isInstanceOfAny(RejectedException.class, RejectedSetupException.class));
             clients.forEach(RSocketRequester::dispose);
             // The server does not cancel a setup.
             Meters.await(full, 1, "offload.scheduler.queued");
@@ -297,11 +325,19 @@ class RSocketIT {
     void serverOnWebFluxsOwnPortIsCovered() {
         try (App web = App.webFlux(Handlers.class, Sockets.Identity.class)
                 .with(App.Feature.RSOCKET)
-                .properties("spring.rsocket.server.transport=websocket", "spring.rsocket.server.mapping-path=/rsocket", "server.shutdown=immediate")
+                .properties(
+                        "spring.rsocket.server.transport=websocket",
+                        "spring.rsocket.server.mapping-path=/rsocket",
+                        "server.shutdown=immediate")
                 .start()) {
-            RSocketRequester own = Sockets.client(web).websocket(URI.create("ws://127.0.0.1:" + web.port() + "/rsocket"));
+            RSocketRequester own =
+                    Sockets.client(web).websocket(URI.create("ws://127.0.0.1:" + web.port() + "/rsocket"));
 
-            assertThat(Sockets.request(own, "channel", "r-1").data(Flux.just("a", "b"), String.class).retrieveFlux(String.class).collectList().block(App.DEADLINE))
+            assertThat(Sockets.request(own, "channel", "r-1")
+                            .data(Flux.just("a", "b"), String.class)
+                            .retrieveFlux(String.class)
+                            .collectList()
+                            .block(App.DEADLINE))
                     .containsExactly("a " + HERE, "b " + HERE);
             own.dispose();
         }
@@ -319,11 +355,17 @@ class RSocketIT {
 
     @Test
     void interceptorBeanCoversAnAcceptorOfTheApplicationsOwn() {
-        SocketAcceptor acceptor = app.bean(SocketAcceptorInterceptor.class).apply(app.bean(RSocketMessageHandler.class).responder());
+        SocketAcceptor acceptor = app.bean(SocketAcceptorInterceptor.class)
+                .apply(app.bean(RSocketMessageHandler.class).responder());
         CloseableChannel server = RSocketServer.create(acceptor).bindNow(TcpServerTransport.create("127.0.0.1", 0));
-        RSocketRequester own = Sockets.client(app).tcp("127.0.0.1", server.address().getPort());
+        RSocketRequester own =
+                Sockets.client(app).tcp("127.0.0.1", server.address().getPort());
         try {
-            assertThat(own.route("orders.1").retrieveMono(Order.class).block(App.DEADLINE).where()).startsWith("offload-default/");
+            assertThat(own.route("orders.1")
+                            .retrieveMono(Order.class)
+                            .block(App.DEADLINE)
+                            .where())
+                    .startsWith("offload-default/");
         } finally {
             own.dispose();
             server.dispose();

@@ -29,17 +29,22 @@ final class Sockets {
     private Sockets() {}
 
     static App.Builder server(Class<?>... components) {
-        return App.nonWeb(Stream.concat(Stream.of(components), Stream.of(Identity.class)).toArray(Class<?>[]::new))
+        return App.nonWeb(Stream.concat(Stream.of(components), Stream.of(Identity.class))
+                        .toArray(Class<?>[]::new))
                 .with(App.Feature.RSOCKET)
                 .properties("spring.rsocket.server.port=0", "spring.rsocket.server.address=127.0.0.1");
     }
 
     static RSocketRequester.Builder client(App app) {
-        return RSocketRequester.builder().rsocketStrategies(app.bean(RSocketStrategies.class)).dataMimeType(MimeTypeUtils.APPLICATION_JSON);
+        return RSocketRequester.builder()
+                .rsocketStrategies(app.bean(RSocketStrategies.class))
+                .dataMimeType(MimeTypeUtils.APPLICATION_JSON);
     }
 
     static RSocketRequester connect(App app, RSocketRequester.Builder client) {
-        return client.tcp("127.0.0.1", app.context().getEnvironment().getRequiredProperty("local.rsocket.server.port", Integer.class));
+        return client.tcp(
+                "127.0.0.1",
+                app.context().getEnvironment().getRequiredProperty("local.rsocket.server.port", Integer.class));
     }
 
     static RSocketRequester.RequestSpec request(RSocketRequester requester, String route, String id) {
@@ -51,7 +56,8 @@ final class Sockets {
         @Bean
         @Order(0)
         RSocketServerCustomizer identity() {
-            SocketAcceptorInterceptor interceptor = acceptor -> (setup, peer) -> acceptor.accept(setup, peer).map(Identified::new);
+            SocketAcceptorInterceptor interceptor =
+                    acceptor -> (setup, peer) -> acceptor.accept(setup, peer).map(Identified::new);
             return server -> server.interceptors(registry -> registry.forSocketAcceptor(interceptor));
         }
     }
@@ -68,8 +74,11 @@ final class Sockets {
         }
 
         private static Context contextOf(Payload payload) {
-            Object id = IDS.extract(payload, MimeType.valueOf("message/x.rsocket.composite-metadata.v0")).getOrDefault("id", "none");
-            return ReactiveSecurityContextHolder.withAuthentication(new TestingAuthenticationToken("user-" + id, "", "ROLE_" + id)).put("requestId", id);
+            Object id = IDS.extract(payload, MimeType.valueOf("message/x.rsocket.composite-metadata.v0"))
+                    .getOrDefault("id", "none");
+            return ReactiveSecurityContextHolder.withAuthentication(
+                            new TestingAuthenticationToken("user-" + id, "", "ROLE_" + id))
+                    .put("requestId", id);
         }
 
         @Override
@@ -92,7 +101,8 @@ final class Sockets {
 
         @Override
         public Flux<Payload> requestChannel(Publisher<Payload> payloads) {
-            return Flux.from(payloads).switchOnFirst((first, all) -> source.requestChannel(all).contextWrite(contextOf(first.get())));
+            return Flux.from(payloads)
+                    .switchOnFirst((first, all) -> source.requestChannel(all).contextWrite(contextOf(first.get())));
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.offload.offloading.rsocket;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.offload.Blocking;
 import dev.offload.support.App;
 import dev.offload.support.Where;
@@ -18,8 +21,6 @@ import org.springframework.web.socket.config.annotation.EnableWebSocketMessageBr
 import org.springframework.web.socket.config.annotation.StompEndpointRegistry;
 import org.springframework.web.socket.config.annotation.WebSocketMessageBrokerConfigurer;
 import org.springframework.web.socket.messaging.WebSocketStompClient;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class StompIT {
 
@@ -66,7 +67,8 @@ class StompIT {
                     answer.complete(payload);
                 }
             };
-            StompSession session = client.connectAsync("ws://127.0.0.1:" + app.port() + "/stomp", frames).join();
+            StompSession session = client.connectAsync("ws://127.0.0.1:" + app.port() + "/stomp", frames)
+                    .join();
 
             session.subscribe("/app/where", frames);
 

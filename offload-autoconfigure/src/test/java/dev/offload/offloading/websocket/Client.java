@@ -24,11 +24,15 @@ final class Client implements WebSocket.Listener, AutoCloseable {
 
     /** It reads nothing until it is asked to. */
     Client(App app, String path, String requestId, String... headers) {
-        WebSocket.Builder builder = HTTP.newWebSocketBuilder().subprotocols("chat").header("X-Request-Id", requestId).header("Accept-Language", "fr");
+        WebSocket.Builder builder = HTTP.newWebSocketBuilder()
+                .subprotocols("chat")
+                .header("X-Request-Id", requestId)
+                .header("Accept-Language", "fr");
         for (int i = 0; i < headers.length; i += 2) {
             builder.header(headers[i], headers[i + 1]);
         }
-        socket = builder.buildAsync(URI.create("ws://127.0.0.1:" + app.port() + path), this).join();
+        socket = builder.buildAsync(URI.create("ws://127.0.0.1:" + app.port() + path), this)
+                .join();
     }
 
     Client read() {

@@ -1,5 +1,8 @@
 package dev.offload.offloading.websocket;
 
+import static dev.offload.support.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.offload.Blocking;
 import dev.offload.Offload;
 import dev.offload.support.App;
@@ -44,8 +47,6 @@ import org.springframework.web.reactive.socket.WebSocketSession;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import static dev.offload.support.Eventually.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class WebSocketIT {
@@ -86,7 +87,8 @@ class WebSocketIT {
                 session.closeStatus().doOnSuccess(closed::complete).subscribe();
                 return handler.handle(session);
             };
-            return new SimpleUrlHandlerMapping(Map.of("/offloaded", handler, "/plain", chat(handler::plain), "/observed", chat(observed)), -1);
+            return new SimpleUrlHandlerMapping(
+                    Map.of("/offloaded", handler, "/plain", chat(handler::plain), "/observed", chat(observed)), -1);
         }
 
         private static WebSocketHandler chat(WebSocketHandler handler) {
@@ -106,14 +108,16 @@ class WebSocketIT {
         @Bean
         @Order(-100)
         WebFilter user() {
-            return (exchange, chain) -> chain.filter(exchange).contextWrite(ReactiveSecurityContextHolder.withAuthentication(
-                    new TestingAuthenticationToken("user-" + exchange.getRequest().getHeaders().getFirst("X-Request-Id"), "")));
+            return (exchange, chain) -> chain.filter(exchange)
+                    .contextWrite(ReactiveSecurityContextHolder.withAuthentication(new TestingAuthenticationToken(
+                            "user-" + exchange.getRequest().getHeaders().getFirst("X-Request-Id"), "")));
         }
 
         @GetMapping("/broadcast")
         Mono<String> broadcast() {
             WebSocketSession session = listener.join();
-            return session.send(Mono.fromSupplier(() -> session.textMessage(Where.now()))).then(Mono.fromSupplier(Where::now));
+            return session.send(Mono.fromSupplier(() -> session.textMessage(Where.now())))
+                    .then(Mono.fromSupplier(Where::now));
         }
     }
 
@@ -147,7 +151,8 @@ class WebSocketIT {
     }
 
     private static WebSocketHandler answering(UnaryOperator<String> answer) {
-        return session -> session.send(session.receive().map(message -> session.textMessage(answer.apply(message.getPayloadAsText()))));
+        return session -> session.send(
+                session.receive().map(message -> session.textMessage(answer.apply(message.getPayloadAsText()))));
     }
 
     private static List<String> numbers(int count) {
@@ -156,8 +161,10 @@ class WebSocketIT {
 
     @Test
     void sessionsShareOneThreadAndEachMessageHasItsOwnSessionsContext() throws Exception {
-        handler.behave(answering(text -> text + " " + Where.now() + " " + SecurityContextHolder.getContext().getAuthentication().getName()));
-        try (Client one = connect("r-1"); Client two = connect("r-2")) {
+        handler.behave(answering(text -> text + " " + Where.now() + " "
+                + SecurityContextHolder.getContext().getAuthentication().getName()));
+        try (Client one = connect("r-1");
+                Client two = connect("r-2")) {
             numbers(300).forEach(number -> {
                 one.send(number);
                 two.send(number);
@@ -179,9 +186,12 @@ class WebSocketIT {
         try (Client client = new Client(app, path, "r-1").read()) {
             client.socket.sendText("in two ", false).join();
             client.send("parts").send("");
-            client.socket.sendBinary(ByteBuffer.wrap("bytes".getBytes(StandardCharsets.UTF_8)), true).join();
+            client.socket
+                    .sendBinary(ByteBuffer.wrap("bytes".getBytes(StandardCharsets.UTF_8)), true)
+                    .join();
 
-            assertThat(List.of(client.next(), client.next(), client.next())).containsExactly("in two parts", "", "bytes");
+            assertThat(List.of(client.next(), client.next(), client.next()))
+                    .containsExactly("in two parts", "", "bytes");
         }
     }
 
@@ -200,7 +210,11 @@ class WebSocketIT {
     @Test
     void messagesOfAClientThatLeavesWhileItsSessionIsQueuedAreAllHandled() {
         CompletableFuture<List<String>> handled = new CompletableFuture<>();
-        handler.behave(session -> session.receive().map(WebSocketMessage::getPayloadAsText).collectList().doOnNext(handled::complete).then());
+        handler.behave(session -> session.receive()
+                .map(WebSocketMessage::getPayloadAsText)
+                .collectList()
+                .doOnNext(handled::complete)
+                .then());
         try (Gate gate = new Gate()) {
             app.bean(Offload.class).executor().execute(gate::pass);
             gate.awaitArrivals(1);
@@ -209,7 +223,10 @@ class WebSocketIT {
                 client.leave();
             }
             // On NIO the server does not notice a close behind unread messages.
-            app.bean(Endpoints.class).closed.completeOnTimeout(null, 2, TimeUnit.SECONDS).join();
+            app.bean(Endpoints.class)
+                    .closed
+                    .completeOnTimeout(null, 2, TimeUnit.SECONDS)
+                    .join();
         }
 
         assertThat(handled).succeedsWithin(App.DEADLINE).isEqualTo(numbers(200));
@@ -232,14 +249,16 @@ class WebSocketIT {
             }
             client.leave();
 
-            eventually(() -> assertThat(seen).containsExactlyInAnyOrder("sent " + HERE, "received " + HERE, "status 1000 " + HERE));
+            eventually(() -> assertThat(seen)
+                    .containsExactlyInAnyOrder("sent " + HERE, "received " + HERE, "status 1000 " + HERE));
         }
     }
 
     @Test
     void handlerMayBlockOnItsOwnSendWithOnePermit() throws Exception {
         handler.behave(session -> session.receive()
-                .doOnNext(message -> session.send(Flux.range(0, 200).map(number -> session.textMessage("" + number))).block(App.DEADLINE))
+                .doOnNext(message -> session.send(Flux.range(0, 200).map(number -> session.textMessage("" + number)))
+                        .block(App.DEADLINE))
                 .then());
         try (Client client = connect("r-1").send("go").send("again")) {
             for (int i = 0; i < 400; i++) {
@@ -271,7 +290,8 @@ class WebSocketIT {
         AtomicInteger sent = new AtomicInteger();
         String row = "x".repeat(8_000);
         try (Gate gate = new Gate()) {
-            handler.behave(session -> session.receive().doOnNext(message -> gate.pass()).then());
+            handler.behave(session ->
+                    session.receive().doOnNext(message -> gate.pass()).then());
             try (Client client = connect("r-1")) {
                 Flux.range(0, 20_000)
                         .concatMap(number -> Mono.fromFuture(() -> client.socket.sendText(row, true)))
@@ -302,7 +322,9 @@ class WebSocketIT {
         try (Client client = connect("r-1")) {
             assertThat(listener).succeedsWithin(App.DEADLINE);
 
-            assertThat(app.get("/broadcast", "X-Request-Id", "r-2", "Accept-Language", "de").body()).endsWith("/r-2/de");
+            assertThat(app.get("/broadcast", "X-Request-Id", "r-2", "Accept-Language", "de")
+                            .body())
+                    .endsWith("/r-2/de");
             assertThat(client.next()).endsWith("/r-2/de");
         }
     }
@@ -310,8 +332,10 @@ class WebSocketIT {
     @Test
     void sessionsThatEndWithMessagesInFlightLeakNoBuffer() throws Exception {
         WebSocketHandler flood = session -> session.send(Flux.range(0, Integer.MAX_VALUE)
-                .map(number -> session.binaryMessage(buffers -> buffers.allocateBuffer(1).write((byte) 'x'))));
-        WebSocketHandler deaf = session -> session.send(Mono.just(session.textMessage("x"))).then(Mono.never());
+                .map(number -> session.binaryMessage(
+                        buffers -> buffers.allocateBuffer(1).write((byte) 'x'))));
+        WebSocketHandler deaf =
+                session -> session.send(Mono.just(session.textMessage("x"))).then(Mono.never());
         WebSocketHandler echo = session -> session.send(session.receive().map(WebSocketMessage::retain));
         try (BufferAudit audit = new BufferAudit()) {
             for (WebSocketHandler behaviour : List.of(flood, deaf, echo)) {
