@@ -4,6 +4,7 @@ import graphql.schema.DataFetchingEnvironment;
 import graphql.schema.DelegatingDataFetchingEnvironment;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -30,8 +31,8 @@ final class LoaderDispatcher {
     private long deadline;
 
     static Fetch begin(DataFetchingEnvironment environment) {
-        LoaderDispatcher dispatcher =
-                environment.getGraphQlContext().computeIfAbsent(LoaderDispatcher.class, key -> new LoaderDispatcher());
+        LoaderDispatcher dispatcher = Objects.requireNonNull(
+                environment.getGraphQlContext().computeIfAbsent(LoaderDispatcher.class, key -> new LoaderDispatcher()));
         dispatcher.count(1);
         return new Fetch(environment, dispatcher);
     }
@@ -49,6 +50,7 @@ final class LoaderDispatcher {
     }
 
     /** Not on the method's scheduler, whose threads may all be waiting for this, and where a batch loader may block. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A batch's failure reaches the futures of its keys.
     private void schedulePoll() {
         Schedulers.boundedElastic()
                 .schedule(() -> takeDue().forEach(DataLoader::dispatch), POLL_MILLIS, TimeUnit.MILLISECONDS);

@@ -39,7 +39,7 @@ public interface EntryPoint {
     default @Nullable Problem check(BlockingMethod method) {
         if (Annotations.isBeanFactory(method.method())) {
             return method.problem(
-                    "it is a @Bean method that is not declared to return RouterFunction, WebFilter or a Gateway filter.",
+                    "it is a @Bean method that is not declared to return RouterFunction, WebSocketHandler, WebFilter or a Gateway filter.",
                     "Annotate the bean's class or its methods instead.");
         }
         Problem returnType = MethodRules.asyncResult(method);

@@ -2,12 +2,15 @@ package dev.offload.offloading.websocket;
 
 import dev.offload.OffloadRejectedException;
 import dev.offload.offloading.call.Call;
+import dev.offload.offloading.method.Annotations;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.method.EntryPoint;
+import dev.offload.offloading.method.Problem;
 import dev.offload.offloading.webflux.ServerSupport;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +22,16 @@ import org.springframework.web.reactive.socket.WebSocketSession;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** A method with the signature of {@link WebSocketHandler#handle}. Each session is one call. */
+/**
+ * A method with the signature of {@link WebSocketHandler#handle}, or a {@code @Bean} method that returns a handler. Each
+ * session is one call.
+ */
 public record WebSocketEntryPoint(ServerSupport server) implements EntryPoint {
 
     @Override
     public boolean claims(Class<?> beanClass, Method method) {
         return handlesSession(method)
+                || createsHandler(method)
                 || (WebSocketHandler.class.isAssignableFrom(beanClass)
                         && method.getName().equals("getSubProtocols"));
     }
@@ -35,9 +42,27 @@ public record WebSocketEntryPoint(ServerSupport server) implements EntryPoint {
                 && ResolvableType.forMethodReturnType(method).resolveGeneric() == Void.class;
     }
 
+    private static boolean createsHandler(Method method) {
+        return method.getReturnType() == WebSocketHandler.class && Annotations.isBeanFactory(method);
+    }
+
     @Override
     public boolean isCoveredByClass(Class<?> beanClass, Method method) {
-        return handlesSession(method) && Modifier.isPublic(method.getModifiers());
+        return createsHandler(method) || (handlesSession(method) && Modifier.isPublic(method.getModifiers()));
+    }
+
+    @Override
+    public @Nullable Problem check(BlockingMethod method) {
+        return createsHandler(method.method()) ? null : EntryPoint.super.check(method);
+    }
+
+    @Override
+    public Object decorate(BlockingMethod method, Object result) {
+        WebSocketHandler handler = (WebSocketHandler) result;
+        MethodBody body = (call, arguments) -> Mono.defer(
+                        () -> handler.handle((WebSocketSession) Objects.requireNonNull(arguments[0])))
+                .cast(Object.class);
+        return OffloadedHandler.of(handler, session -> Mono.when(offload(method, new Object[] {session}, body)));
     }
 
     @Override

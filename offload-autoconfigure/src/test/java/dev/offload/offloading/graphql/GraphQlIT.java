@@ -218,14 +218,16 @@ class GraphQlIT {
             assertThat(own).hasSize(40).containsOnly(true);
         }
 
-        @Test
-        void methodSecurityApplies() {
-            assertThat(Queries.query(app, "{ secured }", "admin")
+        @ParameterizedTest
+        @ValueSource(strings = {"secured", "securedPlain"})
+        void methodSecurityApplies(String field) {
+            assertThat(Queries.query(app, "{ " + field + " }", "admin")
                             .block(App.DEADLINE)
-                            .field("secured")
+                            .field(field)
                             .<String>getValue())
                     .isEqualTo("offload-default/admin/fr");
-            assertThat(query("{ secured }").field("secured").<String>getValue()).isNull();
+            assertThat(query("{ " + field + " }").field(field).<String>getValue())
+                    .isNull();
         }
 
         @Test

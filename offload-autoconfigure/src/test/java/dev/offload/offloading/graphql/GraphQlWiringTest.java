@@ -67,6 +67,7 @@ class GraphQlWiringTest {
 
         @NonBlocking
         @QueryMapping
+        @SuppressWarnings("UnusedMethod")
         private String hidden() {
             return "";
         }

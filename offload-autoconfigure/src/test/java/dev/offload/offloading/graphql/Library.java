@@ -126,6 +126,12 @@ class Library {
         return Mono.just(Where.now());
     }
 
+    @PreAuthorize("hasRole('admin')")
+    @QueryMapping
+    String securedPlain() {
+        return Where.now();
+    }
+
     @QueryMapping
     List<Book> books(@Argument int count) {
         return IntStream.range(0, count).mapToObj(Book::new).toList();

@@ -38,6 +38,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.messaging.handler.annotation.DestinationVariable;
@@ -105,6 +106,12 @@ class RSocketIT {
         Mono<String> user() {
             return Mono.just(
                     SecurityContextHolder.getContext().getAuthentication().getName());
+        }
+
+        @PreAuthorize("hasRole('admin')")
+        @MessageMapping("plain-user")
+        String plainUser() {
+            return SecurityContextHolder.getContext().getAuthentication().getName();
         }
 
         @MessageMapping("rows")
@@ -220,13 +227,14 @@ class RSocketIT {
         Meters.await(app, before + 1, "offload.task.execution");
     }
 
-    @Test
-    void userReachesMethodSecurityAndTheHolder() {
-        assertThat(Sockets.request(requester, "user", "admin")
+    @ParameterizedTest
+    @ValueSource(strings = {"user", "plain-user"})
+    void userReachesMethodSecurityAndTheHolder(String route) {
+        assertThat(Sockets.request(requester, route, "admin")
                         .retrieveMono(String.class)
                         .block(App.DEADLINE))
                 .isEqualTo("user-admin");
-        assertThatThrownBy(() -> request("user").retrieveMono(String.class).block(App.DEADLINE))
+        assertThatThrownBy(() -> request(route).retrieveMono(String.class).block(App.DEADLINE))
                 .hasMessageContaining("Access Denied");
     }
 

@@ -38,12 +38,15 @@ import org.springframework.security.core.context.ReactiveSecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.cors.CorsConfiguration;
+import org.springframework.web.cors.reactive.CorsConfigurationSource;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.handler.SimpleUrlHandlerMapping;
 import org.springframework.web.reactive.socket.CloseStatus;
 import org.springframework.web.reactive.socket.WebSocketHandler;
 import org.springframework.web.reactive.socket.WebSocketMessage;
 import org.springframework.web.reactive.socket.WebSocketSession;
+import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -73,6 +76,38 @@ class WebSocketIT {
         @Override
         public Mono<Void> handle(WebSocketSession session) {
             return behaviour.handle(session);
+        }
+    }
+
+    static class OwnOrigin implements WebSocketHandler, CorsConfigurationSource {
+        @Override
+        public List<String> getSubProtocols() {
+            return List.of("chat");
+        }
+
+        @Override
+        public CorsConfiguration getCorsConfiguration(ServerWebExchange exchange) {
+            return new CorsConfiguration()
+                    .setAllowedOriginPatterns(List.of("https://own.example"))
+                    .applyPermitDefaultValues();
+        }
+
+        @Override
+        public Mono<Void> handle(WebSocketSession session) {
+            return answering(text -> Where.now()).handle(session);
+        }
+    }
+
+    static class Factory {
+        @Bean
+        @Blocking
+        WebSocketHandler made() {
+            return new OwnOrigin();
+        }
+
+        @Bean
+        HandlerMapping madeMapping(WebSocketHandler made) {
+            return new SimpleUrlHandlerMapping(Map.of("/made", made), -1);
         }
     }
 
@@ -125,7 +160,7 @@ class WebSocketIT {
     private Handler handler;
 
     private static App launch() {
-        return App.webFlux(Handler.class, Endpoints.class)
+        return App.webFlux(Handler.class, Factory.class, Endpoints.class)
                 .properties("offload.schedulers.default.max-concurrency=1", "server.shutdown=immediate")
                 .start();
     }
@@ -351,6 +386,18 @@ class WebSocketIT {
 
             audit.assertEachBufferWasReleasedOnce();
         }
+    }
+
+    @Test
+    void handlerOfABeanMethodIsOffloadedAndKeepsItsProtocolsAndOrigins() throws Exception {
+        try (Client client = new Client(app, "/made", "r-1", "Origin", "https://own.example")
+                .read()
+                .send("hello")) {
+            assertThat(client.next()).isEqualTo(HERE);
+            assertThat(client.socket.getSubprotocol()).isEqualTo("chat");
+        }
+        assertThat(app.get("/made", "Origin", "https://other.example").statusCode())
+                .isEqualTo(403);
     }
 
     @Test

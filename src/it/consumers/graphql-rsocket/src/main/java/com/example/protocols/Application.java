@@ -13,10 +13,18 @@ public class Application {
     public static void main(String[] args) {
         try (ConfigurableApplicationContext context = SpringApplication.run(Application.class, args)) {
             int port = context.getEnvironment().getRequiredProperty("local.rsocket.server.port", Integer.class);
-            RSocketRequester rsocket = context.getBean(RSocketRequester.Builder.class).tcp("127.0.0.1", port);
-            RSocketGraphQlClient graphQl = context.getBean(RSocketGraphQlClient.Builder.class).tcp("127.0.0.1", port).build();
-            System.out.println("message: " + rsocket.route("where").retrieveMono(String.class).block());
-            System.out.println("field: " + graphQl.document("{ where }").retrieve("where").toEntity(String.class).block());
+            RSocketRequester rsocket =
+                    context.getBean(RSocketRequester.Builder.class).tcp("127.0.0.1", port);
+            RSocketGraphQlClient graphQl = context.getBean(RSocketGraphQlClient.Builder.class)
+                    .tcp("127.0.0.1", port)
+                    .build();
+            System.out.println("message: "
+                    + rsocket.route("where").retrieveMono(String.class).block());
+            System.out.println("field: "
+                    + graphQl.document("{ where }")
+                            .retrieve("where")
+                            .toEntity(String.class)
+                            .block());
             rsocket.dispose();
             graphQl.stop().block();
         }
