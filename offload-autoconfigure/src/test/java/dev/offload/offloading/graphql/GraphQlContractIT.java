@@ -5,6 +5,7 @@ import dev.offload.NonBlocking;
 import dev.offload.support.App;
 import dev.offload.support.EntryPointContract;
 import dev.offload.support.EntryPointContract.Work;
+import dev.offload.support.NettyWebSockets;
 import java.util.List;
 import org.junit.jupiter.api.Nested;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -54,7 +55,7 @@ class GraphQlContractIT {
     abstract static class Contract extends EntryPointContract {
         @Override
         protected App.Builder application(Class<?> components) {
-            return Queries.serving("contract", App.webFlux(components, Handlers.class));
+            return Queries.serving("contract", App.webFlux(components, NettyWebSockets.class, Handlers.class));
         }
 
         static String answer(ClientGraphQlResponse response, String path) {

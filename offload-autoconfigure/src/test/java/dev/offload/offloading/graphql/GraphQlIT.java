@@ -7,6 +7,7 @@ import dev.offload.Offload;
 import dev.offload.support.App;
 import dev.offload.support.Gate;
 import dev.offload.support.Meters;
+import dev.offload.support.NettyWebSockets;
 import dev.offload.support.Where;
 import jakarta.servlet.Filter;
 import java.util.Collections;
@@ -195,7 +196,7 @@ class GraphQlIT {
     class WebFlux extends AnyStack {
         @Override
         App.Builder application() {
-            return App.webFlux(Library.class, Users.class);
+            return App.webFlux(NettyWebSockets.class, Library.class, Users.class);
         }
 
         @Test

@@ -4,6 +4,7 @@ import dev.offload.Blocking;
 import dev.offload.support.App;
 import dev.offload.support.EntryPointContract;
 import dev.offload.support.EntryPointContract.Work;
+import dev.offload.support.NettyWebSockets;
 import java.util.List;
 import java.util.Map;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -42,7 +43,7 @@ class WebSocketContractIT extends EntryPointContract {
 
     @Override
     protected App.Builder application(Class<?> components) {
-        return App.webFlux(components, Handler.class, Mapping.class);
+        return App.webFlux(components, NettyWebSockets.class, Handler.class, Mapping.class);
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.offload.support.App;
 import dev.offload.support.BufferAudit;
 import dev.offload.support.Gate;
 import dev.offload.support.Meters;
+import dev.offload.support.NettyWebSockets;
 import dev.offload.support.Where;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -160,7 +161,7 @@ class WebSocketIT {
     private Handler handler;
 
     private static App launch() {
-        return App.webFlux(Handler.class, Factory.class, Endpoints.class)
+        return App.webFlux(NettyWebSockets.class, Handler.class, Factory.class, Endpoints.class)
                 .properties("offload.schedulers.default.max-concurrency=1", "server.shutdown=immediate")
                 .start();
     }
