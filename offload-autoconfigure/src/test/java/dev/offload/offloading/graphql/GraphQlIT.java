@@ -10,6 +10,7 @@ import dev.offload.support.Meters;
 import dev.offload.support.NettyWebSockets;
 import dev.offload.support.Where;
 import jakarta.servlet.Filter;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -143,13 +144,16 @@ class GraphQlIT {
 
         @Test
         void keysThatMethodsLoadFromTheSchedulerAreBatched() {
+            long start = System.nanoTime();
+
             assertThat(ofBooks(100, "author"))
                     .isEqualTo(IntStream.range(0, 100)
                             .mapToObj(id -> "author " + id)
                             .toList());
 
-            // One more for each 100 ms that a busy machine takes.
-            assertThat(Library.SEEN).hasSizeBetween(1, 10);
+            // The engine's own dispatch, the one when all have returned, and one for each 100 ms in between.
+            int periods = (int) Duration.ofNanos(System.nanoTime() - start).toMillis() / 100;
+            assertThat(Library.SEEN).hasSizeBetween(1, 2 + periods);
         }
 
         @Test
