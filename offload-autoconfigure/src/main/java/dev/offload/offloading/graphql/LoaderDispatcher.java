@@ -28,22 +28,29 @@ final class LoaderDispatcher {
     private final Set<DataLoader<?, ?>> used = new HashSet<>();
 
     private int unfinished;
+    private boolean beganSincePoll;
     private long deadline;
 
     static Fetch begin(DataFetchingEnvironment environment) {
         LoaderDispatcher dispatcher = Objects.requireNonNull(
                 environment.getGraphQlContext().computeIfAbsent(LoaderDispatcher.class, key -> new LoaderDispatcher()));
-        dispatcher.count(1);
+        dispatcher.began();
         return new Fetch(environment, dispatcher);
     }
 
-    private synchronized void count(int change) {
-        unfinished += change;
+    private synchronized void began() {
+        unfinished++;
+        beganSincePoll = true;
+    }
+
+    private synchronized void ended() {
+        unfinished--;
     }
 
     private synchronized void use(DataLoader<?, ?> loader) {
         if (used.isEmpty()) {
             deadline = System.nanoTime() + MAX_WAIT_NANOS;
+            beganSincePoll = false;
             schedulePoll();
         }
         used.add(loader);
@@ -58,7 +65,9 @@ final class LoaderDispatcher {
 
     private synchronized List<DataLoader<?, ?>> takeDue() {
         List<DataLoader<?, ?>> loaders = List.copyOf(used);
-        if (unfinished == 0) {
+        boolean quiet = unfinished == 0 && !beganSincePoll;
+        beganSincePoll = false;
+        if (quiet) {
             used.clear();
             return loaders;
         }
@@ -83,7 +92,7 @@ final class LoaderDispatcher {
         /** The method has returned and its result is subscribed to, or it will never run. */
         void end() {
             if (!ended.getAndSet(true)) {
-                dispatcher.count(-1);
+                dispatcher.ended();
             }
         }
 

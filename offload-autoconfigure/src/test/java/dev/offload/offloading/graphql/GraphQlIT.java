@@ -144,16 +144,13 @@ class GraphQlIT {
 
         @Test
         void keysThatMethodsLoadFromTheSchedulerAreBatched() {
-            long start = System.nanoTime();
-
             assertThat(ofBooks(100, "author"))
                     .isEqualTo(IntStream.range(0, 100)
                             .mapToObj(id -> "author " + id)
                             .toList());
 
-            // The engine's own dispatch, the one when all have returned, and one for each 100 ms in between.
-            int periods = (int) Duration.ofNanos(System.nanoTime() - start).toMillis() / 100;
-            assertThat(Library.SEEN).hasSizeBetween(1, 2 + periods);
+            // Two on an idle machine. Each pause of the engine's thread can add one.
+            assertThat(Library.SEEN).hasSizeBetween(1, 20);
         }
 
         @Test
