@@ -10,7 +10,6 @@ import dev.offload.support.Meters;
 import dev.offload.support.NettyWebSockets;
 import dev.offload.support.Where;
 import jakarta.servlet.Filter;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
