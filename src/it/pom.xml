@@ -84,6 +84,7 @@
           <extraArtifacts>
             <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:sources</extraArtifact>
             <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:javadoc</extraArtifact>
+            <extraArtifact>dev.offload:offload-spring-boot-autoconfigure:${project.version}:jar:tests</extraArtifact>
           </extraArtifacts>
           <projectsDirectory>${project.basedir}</projectsDirectory>
           <pomIncludes>consumers/pom.xml</pomIncludes>
@@ -117,6 +118,7 @@
             <consumers.repository>${consumers.repository}</consumers.repository>
             <offload.version>${project.version}</offload.version>
             <boot.oldest>${spring-boot.oldest.version}</boot.oldest>
+            <boot.middle>4.1.3</boot.middle>
             <boot.newest>${spring-boot.version}</boot.newest>
           </systemPropertyVariables>
         </configuration>

@@ -31,7 +31,9 @@ public final class RouterEntryPoint extends HandlerEntryPoint {
     }
 
     private <T extends ServerResponse> RouterFunction<T> offloaded(RouterFunction<T> routes, BlockingMethod method) {
-        return routes.filter((request, handler) ->
-                calls.route(method, call -> handler.handle(new OffloadedRequest(request, call, calls))));
+        return routes.filter((request, handler) -> calls.route(method, call -> {
+            calls.entered(call, request.attributes());
+            return handler.handle(new OffloadedRequest(request, call, calls));
+        }));
     }
 }
