@@ -55,7 +55,7 @@ final class OffloadedBatchLoaders extends DefaultBatchLoaderRegistry {
     private static <T> Mono<T> offload(
             BlockingMethod method, BatchLoaderEnvironment environment, Supplier<Mono<T>> batch, T ifCancelled) {
         Mono<T> values = method.offloader().mono(method.operation(), call -> {
-            call.expectMethod(method.operation());
+            method.expectIn(call);
             return batch.get();
         });
         return Mono.firstWithSignal(Cancellation.of(environment.getContext()).thenReturn(ifCancelled), values);

@@ -65,13 +65,16 @@ record OffloadedDataFetcher(SelfDescribingDataFetcher<?> delegate, BlockingMetho
         Function<Call, Publisher<Object>> source = call -> subscriber -> {
             ReactiveAdapterRegistryHelper.toMono(startDecided.getAndSet(true) ? null : invoke(call, fetch))
                     .subscribe(subscriber);
-            fetch.end();
+            // A coroutine has yet to run, and may load keys until it has its result.
+            if (!method.runsCoroutine()) {
+                fetch.end();
+            }
         };
         return Mono.firstWithSignal(cancelled, method.offloader().mono(method.operation(), start.observe(source)));
     }
 
     private @Nullable Object invoke(Call call, DataFetchingEnvironment environment) {
-        call.expectMethod(method.operation());
+        method.expectIn(call);
         try {
             return delegate.get(environment);
         } catch (Exception error) {

@@ -151,6 +151,20 @@ public final class BlockingMethod {
                 : offloader().mono(operation, source);
     }
 
+    public boolean runsCoroutine() {
+        return isSuspending() || returnsFlow();
+    }
+
+    /**
+     * For a framework that starts coroutines unconfined, and is about to invoke this method as part of {@code call}. A
+     * coroutine then gets its dispatcher from the proxy, in a nested call. Any other method is not admitted again.
+     */
+    public void expectIn(Call call) {
+        if (!runsCoroutine()) {
+            call.expectMethod(operation);
+        }
+    }
+
     public Problem problem(String reason, String fix) {
         return new Problem(operation.name(), reason, fix);
     }

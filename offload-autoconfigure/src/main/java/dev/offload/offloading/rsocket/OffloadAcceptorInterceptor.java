@@ -81,7 +81,7 @@ public final class OffloadAcceptorInterceptor implements SocketAcceptorIntercept
                             return Mono.<RSocket>empty();
                         }
                         try {
-                            call.expectMethod(method.operation());
+                            method.expectIn(call);
                             return accept.get();
                         } finally {
                             setup.release();

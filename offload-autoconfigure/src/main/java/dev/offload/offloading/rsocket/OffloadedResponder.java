@@ -83,7 +83,7 @@ final class OffloadedResponder extends RSocketProxy {
 
     private static <T> Function<Call, T> entering(BlockingMethod method, Function<Call, T> handler) {
         return call -> {
-            call.expectMethod(method.operation());
+            method.expectIn(call);
             return handler.apply(call);
         };
     }

@@ -114,6 +114,11 @@ class GraphQlIT {
         }
 
         @Test
+        void coroutineResumesOnTheScheduler() {
+            assertThat(data("{ flow }")).containsEntry("flow", List.of(HERE));
+        }
+
+        @Test
         void exemptMethodsStayWhereSpringRunsThem() {
             assertThat(data("{ exempt exemptCallable }").values())
                     .hasSize(2)

@@ -3,6 +3,7 @@ package dev.offload.offloading.graphql;
 import dev.offload.Blocking;
 import dev.offload.NonBlocking;
 import dev.offload.OffloadRejectedException;
+import dev.offload.support.Flows;
 import dev.offload.support.Gate;
 import dev.offload.support.Where;
 import graphql.GraphQLError;
@@ -23,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import kotlinx.coroutines.flow.Flow;
 import org.dataloader.DataLoader;
 import org.springframework.graphql.data.method.annotation.Argument;
 import org.springframework.graphql.data.method.annotation.BatchMapping;
@@ -67,6 +69,11 @@ class Library {
     @QueryMapping
     Flux<String> flux() {
         return Flux.range(0, 2).map(number -> Where.now());
+    }
+
+    @QueryMapping
+    Flow<String> flow() {
+        return Flows.whereItResumes();
     }
 
     @QueryMapping

@@ -9,6 +9,7 @@ import dev.offload.NonBlocking;
 import dev.offload.Offload;
 import dev.offload.support.App;
 import dev.offload.support.BufferAudit;
+import dev.offload.support.Flows;
 import dev.offload.support.Gate;
 import dev.offload.support.Meters;
 import dev.offload.support.Where;
@@ -30,6 +31,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import kotlinx.coroutines.flow.Flow;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -112,6 +114,11 @@ class RSocketIT {
         @MessageMapping("plain-user")
         String plainUser() {
             return SecurityContextHolder.getContext().getAuthentication().getName();
+        }
+
+        @MessageMapping("flow")
+        Flow<String> flow() {
+            return Flows.whereItResumes();
         }
 
         @MessageMapping("rows")
@@ -236,6 +243,12 @@ class RSocketIT {
                 .isEqualTo("user-admin");
         assertThatThrownBy(() -> request(route).retrieveMono(String.class).block(App.DEADLINE))
                 .hasMessageContaining("Access Denied");
+    }
+
+    @Test
+    void coroutineResumesOnTheScheduler() {
+        assertThat(request("flow").retrieveFlux(String.class).blockLast(App.DEADLINE))
+                .isEqualTo(HERE);
     }
 
     @Test
