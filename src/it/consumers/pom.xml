@@ -17,6 +17,7 @@
     <module>gateway</module>
     <module>mvc</module>
     <module>no-web</module>
+    <module>graphql-rsocket</module>
     <module>no-blockhound</module>
   </modules>
 

@@ -81,6 +81,12 @@ class PackageRulesTest {
 
     @ParameterizedTest
     @CsvSource({
+        "org.springframework.web.reactive.socket.., dev.offload.offloading.websocket",
+        "org.springframework.graphql.., dev.offload.offloading.graphql",
+        "graphql.., dev.offload.offloading.graphql",
+        "org.dataloader.., dev.offload.offloading.graphql",
+        "org.springframework.messaging.., dev.offload.offloading.rsocket",
+        "io.rsocket.., dev.offload.offloading.rsocket",
         "org.springframework.web.reactive.function.client.., dev.offload.offloading.client",
         "org.springframework.web.reactive.function.server.., dev.offload.offloading.webflux",
         "org.springframework.web.reactive.result.., dev.offload.offloading.webflux",
