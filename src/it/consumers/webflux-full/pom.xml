@@ -48,12 +48,6 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <!-- LinkageIT looks for the library's optional dependencies here. -->
-      <groupId>org.jetbrains.kotlinx</groupId>
-      <artifactId>kotlinx-coroutines-reactor</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <scope>runtime</scope>

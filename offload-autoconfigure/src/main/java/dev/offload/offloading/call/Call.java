@@ -5,6 +5,7 @@ import dev.offload.offloading.context.RequestInfo;
 import dev.offload.offloading.context.ThreadLocals;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.PoolTimer;
+import dev.offload.offloading.scheduler.Rejectable;
 import dev.offload.offloading.scheduler.SerialWorker;
 import dev.offload.offloading.scheduler.Task;
 import dev.offload.offloading.scheduler.TaskOwner;
@@ -60,6 +61,8 @@ public final class Call implements TaskOwner {
     private final AtomicReference<@Nullable Operation> expectedMethod = new AtomicReference<>();
     private final List<Runnable> endListeners = new CopyOnWriteArrayList<>();
     private volatile boolean cancelled;
+    private volatile boolean binding;
+    private volatile boolean rejectedWhileBinding;
 
     /** The task that started last. It, or one of its ancestors, may be blocked on what the call does next. */
     volatile @Nullable Task latest;
@@ -200,8 +203,9 @@ public final class Call implements TaskOwner {
      */
     public <T> void subscribe(Publisher<? extends T> source, CoreSubscriber<T> subscriber, Consumer<T> release) {
         FluxOffload.Subscriber<T> stream = new FluxOffload.Subscriber<>(subscriber, call -> source, release);
-        // The call's own cancellation would wait for the task that this source may be holding.
-        stream.continueIn(this, () -> onCancel(stream::cancel));
+        // The call's own cancellation would wait for the task that this source may be holding. And if a write fails
+        // before it has begun, Spring does not cancel the source at all.
+        stream.continueIn(this, () -> onEnd(stream::cancel));
     }
 
     /** As {@link #publish(Mono)}, in the subscriber's call if it has one. For a source that is made before that. */
@@ -214,14 +218,49 @@ public final class Call implements TaskOwner {
 
     /** Like {@code publishOn}: delivers a source's signals as part of this call, whichever thread sends them. */
     public <T> Mono<T> publish(Mono<T> source) {
-        return Mono.deferContextual(subscriber -> source.publishOn(new CallScheduler(this, subscriber)));
+        return Mono.deferContextual(
+                subscriber -> source.publishOn(new CallScheduler(this, subscriber, this::newWorker)));
     }
 
     /** As {@link #publish(Mono)}. */
     public <T> Flux<T> publish(Flux<T> source) {
+        return publish(source, this::newWorker);
+    }
+
+    /** As {@link #publish(Flux)}, but see {@link #setBinding}. The elements may be dropped, so they must need no release. */
+    public <T> Flux<T> publishBody(Flux<T> body) {
+        return publish(body, () -> newWorker().rejecting(this::unstartedHandler));
+    }
+
+    /**
+     * Whether the call is still binding its handler's arguments. If its body then has to wait for a permit, it can be rejected as a new
+     * request would be: otherwise, slow uploads would all be admitted to a scheduler that only looks idle.
+     */
+    public void setBinding(boolean binding) {
+        this.binding = binding;
+    }
+
+    public boolean wasRejectedWhileBinding() {
+        return rejectedWhileBinding;
+    }
+
+    /** A task that is running may be the handler, waiting for its body. */
+    private @Nullable Rejectable unstartedHandler() {
+        OffloadSubscriber<?> subscriber = root.get();
+        Task last = latest;
+        if (!binding || subscriber == null || (last != null && last.waitingAncestor() != null)) {
+            return null;
+        }
+        return rejection -> {
+            rejectedWhileBinding = true;
+            subscriber.reject(rejection);
+        };
+    }
+
+    private <T> Flux<T> publish(Flux<T> source, Supplier<SerialWorker> workers) {
         // Fusion would let either side run the other's operators on its own thread.
         return Flux.deferContextual(subscriber -> source.hide()
-                .publishOn(new CallScheduler(this, subscriber), PREFETCH)
+                .publishOn(new CallScheduler(this, subscriber, workers), PREFETCH)
                 .hide());
     }
 

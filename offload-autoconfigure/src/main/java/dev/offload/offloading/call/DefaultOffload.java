@@ -24,7 +24,7 @@ final class DefaultOffload implements Offload {
         this.offloaders = offloaders;
         this.offloader = offloader;
         this.scheduler = new PoolScheduler(
-                offloader.pool, new SchedulerTaskOwner(), creator -> Offloader.parent(Caller.current(), creator));
+                offloader.pool, SchedulerTaskOwner::new, creator -> Offloader.parent(Caller.current(), creator));
         this.executor = work -> offloader.execute(Operation.ofWork(work), work);
     }
 

@@ -1,6 +1,7 @@
 package dev.offload.offloading.context;
 
 import dev.offload.offloading.scheduler.WebRequest;
+import org.jspecify.annotations.Nullable;
 
 /** The WebFlux request that a subscriber serves. */
 public interface RequestInfo extends WebRequest {
@@ -8,6 +9,11 @@ public interface RequestInfo extends WebRequest {
     String ID_KEY = "requestId";
 
     String id();
+
+    /** The pattern that it matched, once that is known. */
+    default @Nullable Object route() {
+        return null;
+    }
 
     /** True for the first caller only. */
     boolean claimFirstCall();

@@ -23,7 +23,7 @@ public final class CoRouterRule implements MethodRule {
     public @Nullable Problem check(BlockingMethod method) {
         // A native image has no class files for the lambdas.
         if (NativeDetector.inNativeImage()
-                || !Annotations.isBeanFactory(method.method())
+                || !Annotations.isBeanMethod(method.method())
                 || !KotlinDetector.isKotlinType(method.method().getDeclaringClass())) {
             return null;
         }

@@ -82,7 +82,7 @@ public final class Annotations {
         return on(type).isPresent(Controller.class);
     }
 
-    public static boolean isBeanFactory(Method method) {
+    public static boolean isBeanMethod(Method method) {
         return on(method).isPresent(Bean.class);
     }
 

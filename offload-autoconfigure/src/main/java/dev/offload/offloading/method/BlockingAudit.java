@@ -1,5 +1,6 @@
 package dev.offload.offloading.method;
 
+import dev.offload.offloading.call.Offloaders;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -92,7 +93,15 @@ public final class BlockingAudit implements SmartInitializingSingleton {
         Stream<@Nullable Problem> others = own != null
                 ? Stream.of(own)
                 : beans.getBeanProvider(MethodRule.class).orderedStream().map(rule -> rule.check(method));
-        return Stream.concat(Stream.of(MethodRules.schedulerExists(method, methods.offloaders.get())), others)
+        return Stream.concat(Stream.of(schedulerExists(method, methods.offloaders.get())), others)
                 .filter(Objects::nonNull);
+    }
+
+    private static @Nullable Problem schedulerExists(BlockingMethod method, Offloaders offloaders) {
+        return offloaders.find(method.scheduler()) != null
+                ? null
+                : method.problem(
+                        "@Blocking(\"" + method.scheduler() + "\") names no scheduler.",
+                        offloaders.adviceFor(method.scheduler()));
     }
 }

@@ -49,7 +49,7 @@ public final class BlockingMethod {
         this.adapter = suspending && standard != null ? acceptingPlainValues(standard) : standard;
         // The routes of a @Bean method return publishers, though the method does not.
         this.operation =
-                Operation.ofMethod(nameOf(beanClass, method), adapter != null || Annotations.isBeanFactory(method));
+                Operation.ofMethod(nameOf(beanClass, method), adapter != null || Annotations.isBeanMethod(method));
         this.offloader = SingletonSupplier.of(() -> offloaders.get().get(scheduler));
     }
 

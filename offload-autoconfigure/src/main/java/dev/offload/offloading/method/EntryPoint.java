@@ -28,7 +28,7 @@ public interface EntryPoint {
                 || !Modifier.isPublic(modifiers)
                 || Modifier.isStatic(modifiers)
                 || ReflectionUtils.isObjectMethod(method)
-                || Annotations.isBeanFactory(method)) {
+                || Annotations.isBeanMethod(method)) {
             return false;
         }
         // An inherited plain method would be refused, and its class may be a library's, where nobody can add
@@ -38,12 +38,12 @@ public interface EntryPoint {
 
     /** Reports why the annotation cannot take effect on this method. Returns null if it can. */
     default @Nullable Problem check(BlockingMethod method) {
-        if (Annotations.isBeanFactory(method.method())) {
+        if (Annotations.isBeanMethod(method.method())) {
             return method.problem(
                     "it is a @Bean method that is not declared to return RouterFunction, WebSocketHandler, WebFilter or a Gateway filter.",
                     "Annotate the bean's class or its methods instead.");
         }
-        Problem returnType = MethodRules.asyncResult(method);
+        Problem returnType = ReturnTypeRules.asyncResult(method);
         return returnType != null ? returnType : ProxyRules.check(method, true);
     }
 

@@ -6,7 +6,7 @@ import java.util.Map;
 /** Counts a pool's permits, and keeps a reserve so that no operation can take them all. Guarded by the pool's lock. */
 final class Permits {
     /** A pool of this size usually stands for a connection pool, all of which one operation should be able to use. */
-    private static final int EXACT_UP_TO = 32;
+    static final int EXACT_UP_TO = 32;
 
     /** Only operations that hold a permit or have a task waiting. */
     private final Map<Object, Share> shares = new HashMap<>();
@@ -20,11 +20,6 @@ final class Permits {
 
     int inUse() {
         return inUse;
-    }
-
-    /** How many are in use beyond the limit, to end a deadlock. */
-    int overdrawn() {
-        return inUse - limit;
     }
 
     /** The caller must take a permit for it, queue a task in it, or call {@link #forgetIfIdle}. */

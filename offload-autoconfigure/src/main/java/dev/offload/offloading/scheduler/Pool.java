@@ -9,6 +9,7 @@ import dev.offload.util.Listeners;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -61,10 +62,14 @@ public final class Pool {
     private long started;
     private boolean monitoring;
 
-    /** Until then, a task that {@link #mayBeAwaited} may take a permit beyond the limit. */
+    /** Until then, a task that {@link #mayBeAwaited} may run beyond the limit. */
     private long overdraftUntil = System.nanoTime();
 
     private long overdraftNanos;
+
+    // The tasks that run beyond the limit, to end a deadlock.
+    private @Nullable Task overdrawn;
+    private final Set<Task> siblings = new HashSet<>();
 
     public Pool(PoolSettings settings) {
         this(
@@ -130,10 +135,10 @@ public final class Pool {
         }
         if (reason == null) {
             wake(worker, task);
-        } else if (task.kind == Kind.CALL) {
-            reject(task, reason);
-        } else {
+        } else if (task.kind == Kind.RUNNABLE) {
             throw rejection(reason);
+        } else {
+            reject(task, reason);
         }
     }
 
@@ -156,9 +161,11 @@ public final class Pool {
             }
         }
         Share share = permits.shareOf(task);
-        if (permits.isAvailableTo(share) || (mayOverdraw() && mayBeAwaited(task, share))) {
+        if (permits.isAvailableTo(share)) {
             acquire(task, share);
-        } else if (task.kind == Kind.CONTINUATION || hasRoom(task, share)) {
+        } else if (mayOverdraw() && mayBeAwaited(task, share)) {
+            overdraw(task, share);
+        } else if (hasRoom(task, share)) {
             task.state = State.WAITING;
             task.hadToWait = true;
             queue.add(task, share);
@@ -177,19 +184,32 @@ public final class Pool {
     }
 
     private boolean mayOverdraw() {
-        return permits.overdrawn() == 0 && overdraftUntil - System.nanoTime() > 0;
+        return overdrawn == null && overdraftUntil - System.nanoTime() > 0;
+    }
+
+    private void overdraw(Task task, Share share) {
+        overdrawn = task;
+        overdraftUntil = System.nanoTime() + overdraftNanos;
+        startWithoutPermit(task, share);
+    }
+
+    /** It does not count as a permit in use, so it takes nothing from the reserve of other operations. */
+    private void startWithoutPermit(Task task, Share share) {
+        permits.forgetIfIdle(share);
+        makeReady(task);
     }
 
     private boolean hasRoom(Task task, Share share) {
+        if (task.kind == Kind.CONTINUATION) {
+            return !task.awaitsStart || queue.hasRoomInHeap(share, settings);
+        }
         return queue.hasRoom(task, share, finishing, settings)
                 || ((long) queue.calls() - settings.queueCapacity() - finishing < NESTED_CAPACITY
                         && PermitLending.runningAncestor(task) != null);
     }
 
     private void acquire(Task task, Share share) {
-        if (permits.overdrawn() == 0 && overdraftNanos > 0) {
-            overdraftUntil = System.nanoTime() + overdraftNanos;
-        }
+
         permits.acquire(task, share);
         makeReady(task);
     }
@@ -291,6 +311,12 @@ public final class Pool {
             task.holder.pulls--;
             task.holder.idleSince = System.nanoTime();
         }
+        if (task == overdrawn) {
+            overdrawn = null;
+        }
+        if (!siblings.isEmpty()) {
+            siblings.remove(task);
+        }
         lending.ended(task);
         permits.release(task);
         grantPermits();
@@ -305,13 +331,14 @@ public final class Pool {
     private void grantPermits() {
         while (queue.size() > 0) {
             Task next = queue.choose(permits::isAvailableTo, settings.maxConcurrency() > 1);
-            if (next == null && mayOverdraw()) {
-                next = queue.oldest(Pool::mayBeAwaited);
-            }
             if (next == null) {
-                return;
+                break;
             }
             acquire(next, dequeue(next));
+        }
+        Task awaited = queue.size() > 0 && mayOverdraw() ? queue.oldest(Pool::mayBeAwaited) : null;
+        if (awaited != null) {
+            overdraw(awaited, dequeue(awaited));
         }
     }
 
@@ -322,8 +349,7 @@ public final class Pool {
     }
 
     private void startOnBorrowedPermit(Task task) {
-        permits.forgetIfIdle(dequeue(task));
-        makeReady(task);
+        startWithoutPermit(task, dequeue(task));
     }
 
     private boolean isBusy() {
@@ -375,10 +401,10 @@ public final class Pool {
     void startSibling(Task lender) {
         update(() -> {
             Set<Task> children = lender.queuedChildren;
-            if (children != null && !children.isEmpty() && permits.overdrawn() < MAX_SIBLINGS) {
+            if (children != null && !children.isEmpty() && siblings.size() < MAX_SIBLINGS) {
                 Task child = children.iterator().next();
-                permits.acquire(child, dequeue(child));
-                makeReady(child);
+                siblings.add(child);
+                startWithoutPermit(child, dequeue(child));
             }
         });
     }

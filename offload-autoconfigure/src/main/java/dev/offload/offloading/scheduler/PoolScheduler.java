@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -18,15 +19,15 @@ public final class PoolScheduler implements Scheduler {
     static final int DELAYED_CAPACITY = 100_000;
 
     private final Pool pool;
-    private final TaskOwner owner;
+    private final Function<Class<?>, TaskOwner> owners;
     private final UnaryOperator<@Nullable Task> parent;
     private final Set<DelayedJob> delayed = ConcurrentHashMap.newKeySet();
 
-    /** {@code parent} tells which task may be waiting for one that is scheduled now, given the creator of its worker. */
-    public PoolScheduler(Pool pool, TaskOwner owner, UnaryOperator<@Nullable Task> parent) {
+    /** {@code parent} tells which task may be waiting for one that is scheduled now, given the creator of its worker. {@code owners} returns the owner for a task or a worker of that class that is created now. */
+    public PoolScheduler(Pool pool, Function<Class<?>, TaskOwner> owners, UnaryOperator<@Nullable Task> parent) {
         this.parent = parent;
         this.pool = pool;
-        this.owner = owner;
+        this.owners = owners;
         pool.addListener(new PoolListener() {
             @Override
             public void stopped() {
@@ -42,7 +43,8 @@ public final class PoolScheduler implements Scheduler {
 
     @Override
     public Disposable schedule(Runnable task) {
-        RunnableTask command = new RunnableTask(pool, owner, parent.apply(null), Schedulers.onSchedule(task));
+        RunnableTask command =
+                new RunnableTask(pool, owners.apply(task.getClass()), parent.apply(null), Schedulers.onSchedule(task));
         pool.submit(command);
         return command;
     }
@@ -87,7 +89,8 @@ public final class PoolScheduler implements Scheduler {
     private final class PoolWorker implements Worker {
 
         private final @Nullable Task creator = Task.current();
-        private final SerialWorker worker = new SerialWorker(pool, owner, () -> parent.apply(creator), false);
+        private final SerialWorker worker =
+                new SerialWorker(pool, owners.apply(Worker.class), () -> parent.apply(creator), false);
         private final Set<DelayedJob> own = ConcurrentHashMap.newKeySet();
 
         @Override

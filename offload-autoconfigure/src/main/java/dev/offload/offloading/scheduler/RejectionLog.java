@@ -40,7 +40,8 @@ final class RejectionLog implements PoolListener {
         PoolSettings settings = current.get();
         String remedy = " If what its tasks wait for can take more load, raise " + settings.property("max-concurrency")
                 + "; to ride out longer bursts, raise ";
-        String threads = "its " + settings.maxConcurrency() + " threads are busy";
+        String threads = "its " + settings.maxConcurrency() + " threads are busy"
+                + (settings.maxConcurrency() > Permits.EXACT_UP_TO ? " or kept for other operations" : "");
         String fairShare = settings.maxWaitingRequests() < settings.queueCapacity()
                 ? ", or this operation has its share of the " + settings.maxWaitingRequests()
                         + " waiting requests that the heap has room for"
@@ -48,7 +49,10 @@ final class RejectionLog implements PoolListener {
         return switch (reason) {
             case QUEUE_FULL ->
                 threads + " and its queue of " + settings.queueCapacity() + " is full" + fairShare + "." + remedy
-                        + settings.property("queue-capacity") + ".";
+                        + (settings.maxWaitingRequests() < settings.queueCapacity()
+                                ? "the JVM's heap"
+                                : settings.property("queue-capacity"))
+                        + ".";
             case WAIT_EXCEEDED ->
                 threads + " and the call waited for " + settings.maxQueueWait() + "." + remedy
                         + settings.property("max-queue-wait") + ".";

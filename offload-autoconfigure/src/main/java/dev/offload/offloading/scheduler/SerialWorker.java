@@ -23,6 +23,7 @@ public final class SerialWorker implements Disposable {
     private final TaskOwner owner;
     private final Supplier<@Nullable Task> parent;
     private final Set<Job> jobs = new LinkedHashSet<>(4);
+    private Supplier<@Nullable Rejectable> unstarted = () -> null;
     private boolean admitted;
     private boolean disposed;
     private @Nullable DrainTask drain;
@@ -40,12 +41,7 @@ public final class SerialWorker implements Disposable {
      */
     public synchronized Task prepareCall(Runnable work, @Nullable Task parent, Rejectable caller) {
         jobs.add(new Job(work));
-        drain = new DrainTask(Kind.CALL, parent) {
-            @Override
-            public void reject(Supplier<OffloadRejectedException> rejection) {
-                caller.reject(rejection);
-            }
-        };
+        drain = new DrainTask(Kind.CALL, parent, caller);
         return drain;
     }
 
@@ -64,8 +60,10 @@ public final class SerialWorker implements Disposable {
                 jobs.add(job);
                 return job;
             }
-            started = new DrainTask(admitted ? Kind.CONTINUATION : Kind.RUNNABLE, parent.get());
-            if (!inPlace) {
+            Rejectable request = inPlace ? null : unstarted.get();
+            started = new DrainTask(admitted ? Kind.CONTINUATION : Kind.RUNNABLE, parent.get(), request);
+            started.awaitsStart = request != null;
+            if (!inPlace && request == null) {
                 // Under the monitor, so that no other job is added behind a task that is then rejected.
                 pool.submit(started);
             }
@@ -75,8 +73,19 @@ public final class SerialWorker implements Disposable {
         }
         if (inPlace) {
             started.run();
+        } else if (started.awaitsStart) {
+            pool.submit(started);
         }
         return job;
+    }
+
+    /**
+     * While {@code request} returns one, its handler has yet to start, and a job that has to wait may get it rejected. No job
+     * runs after that.
+     */
+    public synchronized SerialWorker rejecting(Supplier<@Nullable Rejectable> request) {
+        unstarted = request;
+        return this;
     }
 
     /** From now on no job is rejected for a full queue. */
@@ -133,15 +142,25 @@ public final class SerialWorker implements Disposable {
         return current.job;
     }
 
-    private class DrainTask extends Task {
+    private final class DrainTask extends Task {
 
         @Nullable
         Job job;
 
         boolean cancelled;
 
-        DrainTask(Kind kind, @Nullable Task parent) {
+        private final @Nullable Rejectable caller;
+
+        DrainTask(Kind kind, @Nullable Task parent, @Nullable Rejectable caller) {
             super(SerialWorker.this.pool, kind, SerialWorker.this.owner, parent);
+            this.caller = caller;
+        }
+
+        @Override
+        public void reject(Supplier<OffloadRejectedException> rejection) {
+            if (caller != null) {
+                caller.reject(rejection);
+            }
         }
 
         @Override

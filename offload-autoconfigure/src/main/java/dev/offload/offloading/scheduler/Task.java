@@ -15,7 +15,7 @@ public abstract class Task implements Rejectable {
         CALL,
         /** May be rejected on arrival only, by an exception, as it has no error channel. */
         RUNNABLE,
-        /** Belongs to work that was admitted before, and is never rejected. */
+        /** Belongs to work that was admitted before, and is never rejected unless it {@link #awaitsStart}. */
         CONTINUATION
     }
 
@@ -37,6 +37,10 @@ public abstract class Task implements Rejectable {
     volatile State state = State.NEW;
     long submittedAt;
     volatile long startedAt;
+
+    /** A continuation of a request whose handler has yet to start. It waits no longer than a new request would. */
+    boolean awaitsStart;
+
     boolean hadToWait;
     boolean finishing;
     volatile @Nullable Thread thread;

@@ -35,6 +35,7 @@ final class WaitQueue {
     private final Map<WebRequest, Set<Task>> callsByRequest = new HashMap<>();
     private volatile int calls;
     private volatile int size;
+    private int awaitingStart;
     private long arrivals;
 
     /** One bit for each of the last 64 departures: set if its caller had given up. */
@@ -57,9 +58,16 @@ final class WaitQueue {
         int held = share.calls.size() - finishing;
         WebRequest request = task.owner.request();
         return Share.mayTake(held, calls - finishing, settings.queueCapacity(), EXACT_UP_TO)
-                && (request == null
-                        || callsByRequest.containsKey(request)
-                        || Share.mayTake(held, callsByRequest.size(), settings.maxWaitingRequests(), 0));
+                && (request == null || callsByRequest.containsKey(request) || hasRoomInHeap(held, settings));
+    }
+
+    /** For a continuation that {@link Task#awaitsStart}. The queue's capacity does not apply, as it was admitted before. */
+    boolean hasRoomInHeap(Share share, PoolSettings settings) {
+        return hasRoomInHeap(share.calls.size() + share.urgent.size(), settings);
+    }
+
+    private boolean hasRoomInHeap(int held, PoolSettings settings) {
+        return Share.mayTake(held, callsByRequest.size() + awaitingStart, settings.maxWaitingRequests(), 0);
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate")
@@ -70,6 +78,7 @@ final class WaitQueue {
         listOf(task, share).add(task);
         shares.add(share);
         size++;
+        awaitingStart += task.awaitsStart ? 1 : 0;
         if (task.kind != Kind.CONTINUATION) {
             calls++;
             if (request != null) {
@@ -90,6 +99,7 @@ final class WaitQueue {
             shares.remove(share);
         }
         size--;
+        awaitingStart -= task.awaitsStart ? 1 : 0;
         if (task.kind != Kind.CONTINUATION) {
             departures = --calls == 0 ? 0 : departures;
             callsByRequest.computeIfPresent(

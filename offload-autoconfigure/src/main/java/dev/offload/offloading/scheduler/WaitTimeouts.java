@@ -30,7 +30,9 @@ final class WaitTimeouts {
     }
 
     void add(Task task) {
-        if (limitNanos != NONE && task.kind == Task.Kind.CALL && (!requestsOnly || task.owner.isFirstOfRequest())) {
+        if (limitNanos != NONE
+                && (task.kind == Task.Kind.CALL || task.awaitsStart)
+                && (!requestsOnly || task.owner.isFirstOfRequest())) {
             waiting.add(task);
             if (timeout == null) {
                 timeout = timer.schedule(timeLeft(task), onTimeout);

@@ -26,7 +26,7 @@ public record MethodSecurityRule(BeanFactory beans) implements MethodRule {
 
     @Override
     public @Nullable Problem check(BlockingMethod method) {
-        if (Annotations.isBeanFactory(method.method())) {
+        if (Annotations.isBeanMethod(method.method())) {
             return null;
         }
         boolean reactive = beans.containsBean(MethodSecurityPostProcessor.REACTIVE);

@@ -21,7 +21,7 @@ public record TransactionRule(ListableBeanFactory beans) implements MethodRule {
     @Override
     public @Nullable Problem check(BlockingMethod method) {
         // A @Bean method is not called through a proxy.
-        if (Annotations.isBeanFactory(method.method())) {
+        if (Annotations.isBeanMethod(method.method())) {
             return null;
         }
         for (TransactionInterceptor interceptor : beans.getBeanProvider(TransactionInterceptor.class)) {

@@ -4,9 +4,9 @@ import dev.offload.offloading.method.Annotations;
 import dev.offload.offloading.method.BlockingClass;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.method.EntryPoint;
-import dev.offload.offloading.method.MethodRules;
 import dev.offload.offloading.method.Problem;
 import dev.offload.offloading.method.ProxyRules;
+import dev.offload.offloading.method.ReturnTypeRules;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
@@ -29,7 +29,7 @@ public class HandlerEntryPoint implements EntryPoint {
     @Override
     public boolean claims(Class<?> beanClass, Method method) {
         return isControllerMethod(beanClass, method)
-                || (ROUTERS.contains(method.getReturnType().getName()) && Annotations.isBeanFactory(method))
+                || (ROUTERS.contains(method.getReturnType().getName()) && Annotations.isBeanMethod(method))
                 || method.getReturnType().getName().equals("org.springframework.web.servlet.function.ServerResponse");
     }
 
@@ -45,17 +45,17 @@ public class HandlerEntryPoint implements EntryPoint {
     @Override
     public boolean isCoveredByClass(Class<?> beanClass, Method method) {
         return isControllerMethod(beanClass, method)
-                || Annotations.isBeanFactory(method)
+                || Annotations.isBeanMethod(method)
                 || EntryPoint.super.isCoveredByClass(beanClass, method);
     }
 
     /** The proxy rules hold for a handler that needs no proxy too, so that adding {@code @Valid} cannot break it. */
     @Override
     public @Nullable Problem check(BlockingMethod method) {
-        if (Annotations.isBeanFactory(method.method())) {
+        if (Annotations.isBeanMethod(method.method())) {
             return null;
         }
-        Problem returnType = method.isAsync() ? MethodRules.asyncResult(method) : null;
+        Problem returnType = method.isAsync() ? ReturnTypeRules.asyncResult(method) : null;
         return returnType != null ? returnType : ProxyRules.check(method, false);
     }
 

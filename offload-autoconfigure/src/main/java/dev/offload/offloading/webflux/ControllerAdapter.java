@@ -63,15 +63,17 @@ public final class ControllerAdapter implements HandlerAdapter, Ordered, SmartIn
                     CurrentRequest.update(context, exchange);
                     return calls.admit(method, context, exchange, call -> {
                         call.expectMethod(method.operation());
+                        call.setBinding(true);
                         calls.entered(call, exchange.getAttributes());
                         ServerWebExchange offloaded = calls.exchangeFor(call, exchange);
                         return resultWriter.respond(
                                 call,
                                 offloaded,
                                 handler,
-                                delegate.obtain()
-                                        .handle(offloaded, handler)
-                                        .map(result -> StreamToFluxAdapter.adapt(method, result)));
+                                delegate.obtain().handle(offloaded, handler).map(result -> {
+                                    call.setBinding(false);
+                                    return StreamToFluxAdapter.adapt(method, result);
+                                }));
                     });
                 })
                 .onErrorResume(

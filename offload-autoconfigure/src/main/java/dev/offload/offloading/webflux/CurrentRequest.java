@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.i18n.LocaleContextThreadLocalAccessor;
 import org.springframework.context.i18n.TimeZoneAwareLocaleContext;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
@@ -80,6 +81,12 @@ final class CurrentRequest implements RequestInfo, TimeZoneAwareLocaleContext {
             id = known;
         }
         return known;
+    }
+
+    @Override
+    public @Nullable Object route() {
+        ServerWebExchange latest = exchange;
+        return latest == null ? null : latest.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE);
     }
 
     void finish() {

@@ -36,7 +36,7 @@ public final class DataBuffers {
         Mono<DataBuffer> ending = Mono.defer(() -> call.isCancelled()
                 ? Mono.error(new CancellationException("The request was cancelled before its body was read"))
                 : Mono.empty());
-        return call.publish(body.map(DataBuffers::unpooled).takeUntilOther(call.cancellation()))
+        return call.publishBody(body.map(DataBuffers::unpooled).takeUntilOther(call.cancellation()))
                 .onErrorComplete(error -> call.isCancelled())
                 .concatWith(ending);
     }

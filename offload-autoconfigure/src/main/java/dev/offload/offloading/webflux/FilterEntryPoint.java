@@ -53,7 +53,7 @@ public abstract class FilterEntryPoint<C> implements EntryPoint {
     }
 
     protected boolean createsFilter(Class<?> beanClass, Method method) {
-        return filterTypes.contains(method.getReturnType()) && Annotations.isBeanFactory(method);
+        return filterTypes.contains(method.getReturnType()) && Annotations.isBeanMethod(method);
     }
 
     protected boolean isFilterClass(Class<?> beanClass) {
@@ -77,7 +77,7 @@ public abstract class FilterEntryPoint<C> implements EntryPoint {
 
     @Override
     public boolean needsProxy(BlockingMethod method) {
-        return !Annotations.isBeanFactory(method.method());
+        return !Annotations.isBeanMethod(method.method());
     }
 
     @Override

@@ -17,7 +17,7 @@ public final class RouterEntryPoint extends HandlerEntryPoint {
 
     @Override
     public boolean claims(Class<?> beanClass, Method method) {
-        return method.getReturnType() == RouterFunction.class && Annotations.isBeanFactory(method);
+        return method.getReturnType() == RouterFunction.class && Annotations.isBeanMethod(method);
     }
 
     @Override

@@ -43,7 +43,7 @@ public record WebSocketEntryPoint(ServerSupport server) implements EntryPoint {
     }
 
     private static boolean createsHandler(Method method) {
-        return method.getReturnType() == WebSocketHandler.class && Annotations.isBeanFactory(method);
+        return method.getReturnType() == WebSocketHandler.class && Annotations.isBeanMethod(method);
     }
 
     @Override

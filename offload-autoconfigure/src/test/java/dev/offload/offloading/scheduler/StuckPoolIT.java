@@ -31,6 +31,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import reactor.core.Disposable;
@@ -38,6 +39,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
 
 /** What a pool does about threads that stay parked. Each of these takes it a few seconds to notice. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -224,6 +226,43 @@ class StuckPoolIT {
             assertThat(request).isNotDone();
             never.complete("");
             assertThat(request).succeedsWithin(DEADLINE);
+        }
+    }
+
+    @Test
+    void siblingsThatHangLeaveTheReserveToOtherOperations() {
+        try (Rig rig = new Rig(40, 1_000)) {
+            Mono<?> parent = rig.offload.call(() -> Flux.range(0, 4)
+                    .flatMap(i -> rig.offload.call(rig.gate::pass))
+                    .blockLast());
+            CompletableFuture<?> hung =
+                    Flux.range(0, 12).flatMap(i -> parent).then().toFuture();
+            eventually(() -> assertThat(rig.pool.active()).isGreaterThan(52));
+
+            assertThat(rig.offload.call(() -> "ok").toFuture()).succeedsWithin(Duration.ofSeconds(10));
+            rig.gate.open();
+            assertThat(hung).succeedsWithin(DEADLINE);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {4, 40})
+    void schedulersTasksThatWaitForItsOwnFinish(int threads) {
+        try (Rig rig = new Rig(threads, 1_000)) {
+            Scheduler scheduler = rig.offload.scheduler();
+            Mono<Long> parent = Mono.fromCallable(() -> {
+                        rig.gate.pass();
+                        return Mono.delay(Duration.ofMillis(10))
+                                .publishOn(scheduler)
+                                .block();
+                    })
+                    .subscribeOn(scheduler);
+            CompletableFuture<Long> all =
+                    Flux.range(0, 60).flatMap(i -> parent).count().toFuture();
+
+            rig.gate.open();
+
+            assertThat(all).succeedsWithin(DEADLINE).isEqualTo(60L);
         }
     }
 }

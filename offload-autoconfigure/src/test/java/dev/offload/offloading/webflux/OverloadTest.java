@@ -3,9 +3,12 @@ package dev.offload.offloading.webflux;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offload.Blocking;
+import dev.offload.Offload;
 import dev.offload.support.App;
 import dev.offload.support.Gate;
 import dev.offload.support.Meters;
+import dev.offload.support.RawClient;
+import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.util.IntSummaryStatistics;
@@ -21,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -45,6 +49,8 @@ class OverloadTest {
                         "offload.schedulers.default.max-concurrency=40",
                         "offload.schedulers.small.max-concurrency=2",
                         "offload.schedulers.small.queue-capacity=4",
+                        "offload.schedulers.brief.max-concurrency=1",
+                        "offload.schedulers.brief.max-queue-wait=200ms",
                         "offload.schedulers.unqueued.max-concurrency=1",
                         "offload.schedulers.unqueued.queue-capacity=0")
                 .start();
@@ -94,7 +100,7 @@ class OverloadTest {
         assertThat(IntStream.range(0, 100).map(i -> app.get(path).statusCode())).containsOnly(200);
     }
 
-    /** A POST gives up its first permit to wait for its body, and then queues again where no limit applies. */
+    /** A POST gives up its first permit to wait for its body, and then queues again. */
     @Test
     void postsWaitInABoundedQueueAsGetsDo() {
         byte[] body = new byte[200_000];
@@ -116,8 +122,66 @@ class OverloadTest {
         assertThat(queued.getAverage()).isLessThan(clients / 3.0);
     }
 
+    @Test
+    void lateBodyWaitsNoLongerThanANewRequestUnlessItsHandlerHasStarted() throws IOException {
+        try (RawClient unbound = new RawClient(app, "POST /brief/value", "Content-Length", "4")) {
+            Meters.await(app, 1, "offload.task.wait", "scheduler", "brief");
+            try (RawClient started = new RawClient(app, "POST /brief/mono", "Content-Length", "4")) {
+                Meters.await(app, 2, "offload.task.wait", "scheduler", "brief");
+                app.bean(Offload.class).on("brief").call(gate::pass).subscribe();
+                gate.awaitArrivals(1);
+
+                started.send("text");
+                Meters.await(app, 1, "offload.scheduler.queued");
+                unbound.send("text");
+
+                assertThat(unbound.readUntil("\r\n\r\n"))
+                        .startsWith("HTTP/1.1 503")
+                        .contains("Retry-After: 1");
+                gate.open();
+                assertThat(started.readAll()).startsWith("HTTP/1.1 200").endsWith("text");
+            }
+        }
+    }
+
+    @Test
+    void hungUserOfTheSchedulerLeavesRoomForAnotherHandler() {
+        IntStream.range(0, 60).forEach(i -> {
+            var unused = app.getAsync("/scheduler/hung");
+        });
+        gate.awaitArrivals(36);
+        Meters.await(app, 24, "offload.scheduler.queued");
+
+        assertThat(app.get("/scheduler/healthy").body()).isEqualTo("ok");
+    }
+
     @RestController
     static class Handlers {
+        @Autowired
+        Offload offload;
+
+        @GetMapping("/scheduler/hung")
+        Mono<String> hungOnScheduler() {
+            return Mono.fromCallable(gate::pass).subscribeOn(offload.scheduler());
+        }
+
+        @GetMapping("/scheduler/healthy")
+        Mono<String> healthyOnScheduler() {
+            return Mono.fromCallable(() -> "ok").subscribeOn(offload.scheduler());
+        }
+
+        @Blocking("brief")
+        @PostMapping("/brief/value")
+        String value(@RequestBody String body) {
+            return body;
+        }
+
+        @Blocking("brief")
+        @PostMapping("/brief/mono")
+        Mono<String> mono(@RequestBody Mono<String> body) {
+            return body;
+        }
+
         @Blocking("small")
         @PostMapping("/small")
         int small(@RequestBody byte[] body) {

@@ -1,7 +1,6 @@
 package dev.offload.consumers;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -35,13 +34,6 @@ record Jar(Path path) {
                 .filter(name -> name.startsWith(LIBRARIES) && name.endsWith(".jar"))
                 .map(name -> name.substring(LIBRARIES.length()))
                 .toList();
-    }
-
-    /** Copies the nested jars, for a plain class loader. */
-    void extractLibraries(Path directory) throws IOException {
-        for (String library : libraries()) {
-            Files.write(directory.resolve(library), read(LIBRARIES + library));
-        }
     }
 
     byte[] read(String entry) throws IOException {

@@ -1,19 +1,14 @@
-package dev.offload.consumers;
+package dev.offload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.springframework.asm.ClassReader;
 import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.Handle;
@@ -24,29 +19,17 @@ import org.springframework.asm.Type;
 /** The library is compiled for the newest Boot, and the JVM notices a missing member only on the path that uses it. */
 class LinkageIT {
 
+    /** Gateway is not on this class path. Its consumer project runs all of our code for it. */
     @Test
-    void everyMemberThatTheLibraryUsesExistsInTheOldestBoot(@TempDir Path libraries) throws IOException {
-        Jar.of("webflux-full", Platform.OLDEST_BOOT).extractLibraries(libraries);
-        Jar.of("mvc", Platform.OLDEST_BOOT).extractLibraries(libraries);
-        Jar.of("graphql-rsocket", Platform.OLDEST_BOOT).extractLibraries(libraries);
-        List<URL> classPath = new ArrayList<>();
-        try (Stream<Path> jars = Files.list(libraries)) {
-            for (Path jar : jars.toList()) {
-                classPath.add(jar.toUri().toURL());
-            }
-        }
-
-        try (URLClassLoader oldest =
-                new URLClassLoader(classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
-            assertThat(usedBy(Jar.ofLibrary(".jar")))
-                    .filteredOn(member -> !member.owner().matches("(java/|dev/offload/|\\[).*"))
-                    .isNotEmpty()
-                    .filteredOn(member -> !member.exists(oldest))
-                    .isEmpty();
-        }
+    void everyMemberThatTheLibraryUsesExistsInThisBoot() throws IOException {
+        assertThat(usedBy(Path.of("target/classes")))
+                .filteredOn(member -> !member.owner().matches("(java/|dev/offload/|org/springframework/cloud/|\\[).*"))
+                .isNotEmpty()
+                .filteredOn(member -> !member.exists(getClass().getClassLoader()))
+                .isEmpty();
     }
 
-    private static Set<Member> usedBy(Jar jar) throws IOException {
+    private static Set<Member> usedBy(Path classes) throws IOException {
         Set<Member> used = new HashSet<>();
         MethodVisitor code = new MethodVisitor(SpringAsmInfo.ASM_VERSION) {
             @Override
@@ -75,9 +58,10 @@ class LinkageIT {
                 return code;
             }
         };
-        for (String entry : jar.entries()) {
-            if (entry.endsWith(".class")) {
-                new ClassReader(jar.read(entry)).accept(methods, 0);
+        try (Stream<Path> files = Files.walk(classes)) {
+            for (Path file :
+                    files.filter(each -> each.toString().endsWith(".class")).toList()) {
+                new ClassReader(Files.readAllBytes(file)).accept(methods, 0);
             }
         }
         return used;

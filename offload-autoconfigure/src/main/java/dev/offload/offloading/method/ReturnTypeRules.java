@@ -1,22 +1,13 @@
 package dev.offload.offloading.method;
 
-import dev.offload.offloading.call.Offloaders;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapter;
 import reactor.core.publisher.Mono;
 
-/** Checks that several kinds of entry point share. */
-public final class MethodRules {
-    private MethodRules() {}
-
-    static @Nullable Problem schedulerExists(BlockingMethod method, Offloaders offloaders) {
-        return offloaders.find(method.scheduler()) != null
-                ? null
-                : method.problem(
-                        "@Blocking(\"" + method.scheduler() + "\") names no scheduler.",
-                        offloaders.adviceFor(method.scheduler()));
-    }
+/** Checks of a return type that several kinds of entry point share. */
+public final class ReturnTypeRules {
+    private ReturnTypeRules() {}
 
     /** For a method that a proxy offloads, and so has to return before the result exists. */
     public static @Nullable Problem asyncResult(BlockingMethod method) {
