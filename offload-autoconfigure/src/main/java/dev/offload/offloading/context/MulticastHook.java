@@ -26,16 +26,16 @@ public final class MulticastHook implements AutoCloseable {
 
     private static final String GROUP_BY = "reactor.core.publisher.FluxGroupBy";
 
-    private static final ClassValue<UnaryOperator<Publisher<Object>>> DECORATORS = new ClassValue<>() {
+    private static final ClassValue<UnaryOperator<Object>> DECORATORS = new ClassValue<>() {
         @Override
-        protected UnaryOperator<Publisher<Object>> computeValue(Class<?> type) {
+        protected UnaryOperator<Object> computeValue(Class<?> type) {
             if (ConnectableFlux.class.isAssignableFrom(type)
                     || MULTICAST_OPERATORS.matcher(type.getName()).matches()) {
                 return MulticastHook::lift;
             }
             // Each group is a publisher that another request may subscribe to, and no hook sees it.
             return type.getName().equals(GROUP_BY)
-                    ? groups -> Flux.from(groups).map(MulticastHook::lift)
+                    ? groups -> Flux.from((Publisher<?>) groups).map(MulticastHook::lift)
                     : UnaryOperator.identity();
         }
     };
@@ -46,9 +46,16 @@ public final class MulticastHook implements AutoCloseable {
     public MulticastHook() {
         synchronized (OPEN) {
             OPEN.add(this);
-            Hooks.onEachOperator(
-                    KEY, publisher -> DECORATORS.get(publisher.getClass()).apply(publisher));
+            Hooks.onEachOperator(KEY, hook());
         }
+    }
+
+    /** It runs for every operator, and a cast to {@code Publisher}, which is an interface, would cost more than the rest. */
+    @SuppressWarnings("unchecked")
+    private static Function<Publisher<Object>, Publisher<Object>> hook() {
+        Function<Object, Object> untyped =
+                operator -> DECORATORS.get(operator.getClass()).apply(operator);
+        return (Function<Publisher<Object>, Publisher<Object>>) (Function<?, ?>) untyped;
     }
 
     @SuppressWarnings("unchecked")

@@ -8,8 +8,14 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /** The last filter. If an earlier one has left the request on a worker, this takes it back to its event loop. */
-public record DispatchFilter(HandlerCalls calls) implements WebFilter, Ordered {
+public final class DispatchFilter implements WebFilter, Ordered {
     private static final String DISPATCHED = DispatchFilter.class.getName();
+
+    private final HandlerCalls calls;
+
+    public DispatchFilter(HandlerCalls calls) {
+        this.calls = calls;
+    }
 
     /** Whether the request has passed all filters, so that its handler may have started. */
     static boolean isDispatched(ServerWebExchange exchange) {
