@@ -168,10 +168,11 @@ public final class Call implements TaskOwner {
                 values.put(key, value);
             }
         });
-        // A context that was captured from the thread lacks keys that nobody removed.
-        if (enclosing(inside) != null) {
-            values.keySet().removeIf(key -> !inside.hasKey(key));
-        }
+        // A context that block() captured from the thread has only the keys that have an accessor.
+        boolean whole = enclosing(inside) != null;
+        values.keySet()
+                .removeIf(
+                        key -> !inside.hasKey(key) && (whole || (of(inside) == this && ThreadLocals.hasAccessor(key))));
         return Context.of(values);
     }
 

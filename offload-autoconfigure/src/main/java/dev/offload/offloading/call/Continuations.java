@@ -20,7 +20,9 @@ public final class Continuations {
     public static <T> Mono<T> resume(Mono<T> source) {
         return Mono.deferContextual(context -> {
             Call call = subscribingCall(context);
-            return call == null ? source : Mono.from(withSubscribersContext(call.publish(source)));
+            return call == null
+                    ? source
+                    : Mono.from(withSubscribersContext(outsideTransaction(call.publish(source), context)));
         });
     }
 
@@ -28,7 +30,9 @@ public final class Continuations {
     public static <T> Flux<T> resume(Flux<T> source, BiFunction<Call, Flux<T>, Flux<T>> publish) {
         return Flux.deferContextual(context -> {
             Call call = subscribingCall(context);
-            return call == null ? source : Flux.from(withSubscribersContext(publish.apply(call, source)));
+            return call == null
+                    ? source
+                    : Flux.from(withSubscribersContext(outsideTransaction(publish.apply(call, source), context)));
         });
     }
 
@@ -39,6 +43,16 @@ public final class Continuations {
         }
         Task task = Task.current();
         return task != null && task.waitingAncestor() == task && task.owner() instanceof Call call ? call : null;
+    }
+
+    /** As without the annotation. The result may be shared with other requests, which must not run in this one's transaction. */
+    private static <T> Publisher<T> outsideTransaction(Publisher<T> source, ContextView context) {
+        if (PinnedThread.of(context) == null) {
+            return source;
+        }
+        return source instanceof Mono<T> mono
+                ? mono.contextWrite(PinnedThread::removeFrom)
+                : Flux.from(source).contextWrite(PinnedThread::removeFrom);
     }
 
     /** The subscriber may have added to the call's context, or be a pipeline that the call only happened to feed. */

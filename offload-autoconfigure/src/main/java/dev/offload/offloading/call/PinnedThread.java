@@ -1,5 +1,6 @@
 package dev.offload.offloading.call;
 
+import dev.offload.offloading.context.MulticastHook;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -58,7 +59,7 @@ public final class PinnedThread {
                             finish,
                             error -> finish.accept(Signal.error(error)),
                             null,
-                            context.put(PinnedThread.class, pinned)));
+                            context.put(MulticastHook.UNSHARED, pinned)));
             pinned.runUntil(() -> outcome.isDone() || (cancelled.isDone() && pinned.inbox.isEmpty()));
         } finally {
             subscriptions.dispose();
@@ -74,12 +75,12 @@ public final class PinnedThread {
     }
 
     static @Nullable PinnedThread of(ContextView context) {
-        PinnedThread pinned = context.getOrDefault(PinnedThread.class, null);
+        PinnedThread pinned = context.<PinnedThread>getOrDefault(MulticastHook.UNSHARED, null);
         return pinned == null || pinned.closed ? null : pinned;
     }
 
     static Context removeFrom(Context context) {
-        return context.delete(PinnedThread.class);
+        return context.delete(MulticastHook.UNSHARED);
     }
 
     boolean isCurrent() {

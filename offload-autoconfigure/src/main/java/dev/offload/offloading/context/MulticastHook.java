@@ -6,17 +6,26 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
 import reactor.core.publisher.ConnectableFlux;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
 
 /**
  * Gives each subscriber of a cached or shared publisher its own thread-locals. Reactor's automatic propagation leaves
  * them those of the first subscriber, but it does reset them around a lifted operator, so this lifts those publishers
- * with a function that changes nothing. The hook is global, and stays until its last instance is closed.
+ * with a function that changes nothing else. The hook is global, and stays until its last instance is closed.
  */
 public final class MulticastHook implements AutoCloseable {
+    /**
+     * A Reactor context key that shared work does not see. Its value ties work to one subscriber's transaction, which the
+     * other subscribers would then run in.
+     */
+    public static final Object UNSHARED = new Object();
+
     private static final String KEY = MulticastHook.class.getName();
     private static final Set<MulticastHook> OPEN = new HashSet<>();
 
@@ -41,7 +50,8 @@ public final class MulticastHook implements AutoCloseable {
     };
 
     private static final Function<? super Publisher<Object>, ? extends Publisher<Object>> LIFT =
-            Operators.liftPublisher((publisher, subscriber) -> subscriber);
+            Operators.liftPublisher((publisher, subscriber) ->
+                    subscriber.currentContext().hasKey(UNSHARED) ? new Unshared(subscriber) : subscriber);
 
     public MulticastHook() {
         synchronized (OPEN) {
@@ -69,6 +79,33 @@ public final class MulticastHook implements AutoCloseable {
             if (OPEN.remove(this) && OPEN.isEmpty()) {
                 Hooks.resetOnEachOperator(KEY);
             }
+        }
+    }
+
+    private record Unshared(CoreSubscriber<? super Object> actual) implements CoreSubscriber<Object> {
+        @Override
+        public Context currentContext() {
+            return actual.currentContext().delete(UNSHARED);
+        }
+
+        @Override
+        public void onSubscribe(Subscription subscription) {
+            actual.onSubscribe(subscription);
+        }
+
+        @Override
+        public void onNext(Object value) {
+            actual.onNext(value);
+        }
+
+        @Override
+        public void onError(Throwable error) {
+            actual.onError(error);
+        }
+
+        @Override
+        public void onComplete() {
+            actual.onComplete();
         }
     }
 }

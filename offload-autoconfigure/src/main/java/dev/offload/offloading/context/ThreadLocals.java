@@ -21,6 +21,11 @@ public final class ThreadLocals {
         return SNAPSHOTS.setThreadLocalsFrom(context);
     }
 
+    public static boolean hasAccessor(Object key) {
+        return ContextRegistry.getInstance().getThreadLocalAccessors().stream()
+                .anyMatch(accessor -> accessor.key().equals(key));
+    }
+
     static Context capture() {
         return SNAPSHOTS.captureAll().updateContext(Context.empty());
     }

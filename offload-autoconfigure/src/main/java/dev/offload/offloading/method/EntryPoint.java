@@ -57,6 +57,11 @@ public interface EntryPoint {
         return method.isAsync();
     }
 
+    /** Whether a thread-bound transaction stays open for the {@code Mono} that the method returns. */
+    default boolean isResultInTransaction(BlockingMethod method) {
+        return true;
+    }
+
     /** False if the method stays on the thread that calls it. */
     default boolean isOffloaded(BlockingMethod method) {
         return true;

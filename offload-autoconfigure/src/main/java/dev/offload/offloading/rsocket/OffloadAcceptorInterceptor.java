@@ -30,7 +30,7 @@ public final class OffloadAcceptorInterceptor implements SocketAcceptorIntercept
     private volatile boolean used;
 
     public OffloadAcceptorInterceptor(ObjectProvider<RSocketMessageHandler> handlers, BlockingMethods methods) {
-        this.routes = SingletonSupplier.of(() -> Optional.ofNullable(handlers.getIfAvailable())
+        this.routes = SingletonSupplier.of(() -> Optional.ofNullable(handlers.getIfUnique())
                 .map(handler -> new Routes(handler, methods))
                 .filter(Routes::hasAnnotatedMethods));
     }

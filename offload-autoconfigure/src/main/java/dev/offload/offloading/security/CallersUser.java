@@ -16,14 +16,15 @@ final class CallersUser implements SecurityContextHolderStrategy {
 
     /**
      * An empty holder means anonymous only after the user was looked up. And the holder is out of date where the chain
-     * has put another user in place of the one that was.
+     * has put another user in place of the one that was, or of the thread's own.
      */
     static boolean isKnown() {
         UserLookUp lookUp = UserLookUp.CURRENT.get();
         Mono<?> resolved = lookUp == null ? null : lookUp.resolved();
         return resolved != null
                 ? resolved == UserLookUp.chainsUser()
-                : SecurityContextHolder.getContext().getAuthentication() != null;
+                : SecurityContextHolder.getContext().getAuthentication() != null
+                        && (lookUp != null || UserLookUp.chainsUser() == null);
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.offload.offloading.security;
 
+import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.util.MethodNames;
 import java.lang.reflect.Method;
 import java.util.Map;
-import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.Advisor;
@@ -29,7 +29,9 @@ public final class MethodSecurityPostProcessor implements SmartInstantiationAwar
 
     public MethodSecurityPostProcessor(ConfigurableApplicationContext context) {
         this.context = context;
-        this.blocking = SingletonSupplier.of(() -> BlockingInterceptors.create(context));
+        this.blocking = SingletonSupplier.of(() -> BlockingInterceptors.obstacle(context.getBeanFactory()) == null
+                ? BlockingInterceptors.create(context)
+                : Map.of());
     }
 
     static boolean isReactive(Method method) {
@@ -63,7 +65,10 @@ public final class MethodSecurityPostProcessor implements SmartInstantiationAwar
     private MethodInterceptor either(MethodInterceptor reactive, String name) {
         return invocation -> {
             Method method = invocation.getMethod();
-            if (isReactive(method)) {
+            MethodInterceptor standIn =
+                    isReactive(method) ? null : blocking.obtain().get(name);
+            // The reactive one refuses what is left. A check of a future's result would see only the future.
+            if (standIn == null || (BlockingInterceptors.checksResult(name) && BlockingMethod.isAsync(method))) {
                 return reactive.invoke(invocation);
             }
             Assert.state(
@@ -71,7 +76,7 @@ public final class MethodSecurityPostProcessor implements SmartInstantiationAwar
                     () -> MethodNames.of(method.getDeclaringClass().getName(), method.getName())
                             + " is secured and returns a plain value, but this thread does not have its caller's user."
                             + " Call it from a @Blocking method or in Offload.call, or let it return a Mono or a Flux.");
-            return Objects.requireNonNull(blocking.obtain().get(name)).invoke(invocation);
+            return standIn.invoke(invocation);
         };
     }
 }

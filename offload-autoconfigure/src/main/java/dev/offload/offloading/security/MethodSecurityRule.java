@@ -8,7 +8,7 @@ import java.lang.annotation.Annotation;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.security.access.prepost.PostAuthorize;
 import org.springframework.security.access.prepost.PostFilter;
@@ -16,7 +16,7 @@ import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.security.access.prepost.PreFilter;
 
 /** Refuses method security that cannot work on an annotated method's return type. */
-public record MethodSecurityRule(BeanFactory beans) implements MethodRule {
+public record MethodSecurityRule(ConfigurableListableBeanFactory beans) implements MethodRule {
     /** A bean that {@code @EnableMethodSecurity} defines. */
     private static final String BLOCKING = "_prePostMethodSecurityConfiguration";
 
@@ -33,19 +33,19 @@ public record MethodSecurityRule(BeanFactory beans) implements MethodRule {
         if (reactive && MethodSecurityPostProcessor.isReactive(method.method())) {
             return null;
         }
-        if (reactive && !beans.containsBean(BlockingInterceptors.PRE_AUTHORIZE)) {
-            boolean secured = Stream.of(PreAuthorize.class, PostAuthorize.class, PreFilter.class, PostFilter.class)
-                    .anyMatch(type -> find(method, type) != null);
-            return secured
-                    ? method.problem(
-                            "with useAuthorizationManager = false, method security can guard only a Mono or a Flux.",
-                            "Return one, or remove that setting from @EnableReactiveMethodSecurity.")
-                    : null;
+        boolean secured = Stream.of(PreAuthorize.class, PostAuthorize.class, PreFilter.class, PostFilter.class)
+                .anyMatch(type -> find(method, type) != null);
+        String obstacle = reactive && secured ? BlockingInterceptors.obstacle(beans) : null;
+        if (obstacle != null) {
+            return method.problem(
+                    "reactive method security can guard only a Mono or a Flux here: " + obstacle + ".",
+                    "Return one, or change that.");
         }
         PostAuthorize postAuthorize = find(method, PostAuthorize.class);
         boolean readsResult = find(method, PostFilter.class) != null
                 || (postAuthorize != null
-                        && READS_RESULT.matcher(postAuthorize.value()).find());
+                        && (reactive
+                                || READS_RESULT.matcher(postAuthorize.value()).find()));
         return readsResult && method.isAsync() && (reactive || beans.containsBean(BLOCKING))
                 ? method.problem(
                         "@PostAuthorize and @PostFilter would be given the "

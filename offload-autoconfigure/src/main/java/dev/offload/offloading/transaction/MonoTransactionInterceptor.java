@@ -50,7 +50,8 @@ record MonoTransactionInterceptor(
         if (call == null
                 || method == null
                 || adapter == null
-                || !adapter.getDescriptor().isDeferred()) {
+                || !adapter.getDescriptor().isDeferred()
+                || !method.entryPoint().isResultInTransaction(method)) {
             return delegate.invoke(invocation);
         }
         TransactionSettings settings = TransactionSettings.of(delegate, invocation);

@@ -51,12 +51,15 @@ public record TransactionRule(ListableBeanFactory beans) implements MethodRule {
         }
         ResolvableType result = BlockingMethod.returnTypeOf(method.beanClass(), method.method());
         // Only a plain handler's Stream is written inside its transaction.
-        Predicate<Class<?>> late = type -> isLazy(type) || (type == Stream.class && method.isSuspending());
+        Predicate<Class<?>> late = type -> isLazy(type)
+                || (type == Stream.class
+                        && (method.isAsync()
+                                || result.toClass().getName().equals("org.springframework.http.HttpEntity")));
         if (settings.begins() && (method.isMultiValue() || wraps(result, late, 3))) {
             return method.problem(
                     "its result holds a stream or a lazy body, which would be read after its thread-bound transaction"
                             + " has committed.",
-                    "Return a List or a Mono of one, or stream from Offload.stream with a connection that the stream"
+                    "Return a List or a Mono of one, return a Stream from a controller method, or stream from Offload.stream with a connection that the stream"
                             + " closes.");
         }
         return null;

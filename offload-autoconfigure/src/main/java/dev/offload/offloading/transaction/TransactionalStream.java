@@ -95,7 +95,7 @@ final class TransactionalStream extends Spliterators.AbstractSpliterator<Object>
         try {
             if (iterator == null) {
                 Spliterator<?> source = rows.spliterator();
-                inMemory = source.hasCharacteristics(SIZED);
+                inMemory = source.estimateSize() != Long.MAX_VALUE;
                 iterator = Spliterators.iterator(source);
             }
             if (++count % CLEAR_EVERY == 0 && !inMemory) {

@@ -72,7 +72,7 @@ public final class ControllerAdapter implements HandlerAdapter, Ordered, SmartIn
                                 handler,
                                 delegate.obtain().handle(offloaded, handler).map(result -> {
                                     call.setBinding(false);
-                                    return StreamToFluxAdapter.adapt(method, result);
+                                    return StreamToFluxAdapter.adapt(method, exchange, result);
                                 }));
                     });
                 })

@@ -75,6 +75,12 @@ public abstract class FilterEntryPoint<C> implements EntryPoint {
         return method.needsProxy() ? ProxyRules.check(method, true) : null;
     }
 
+    /** A filter's result is the rest of the request, which must not hold its thread and its connection. */
+    @Override
+    public boolean isResultInTransaction(BlockingMethod method) {
+        return !filters(method.method());
+    }
+
     @Override
     public boolean needsProxy(BlockingMethod method) {
         return !Annotations.isBeanMethod(method.method());

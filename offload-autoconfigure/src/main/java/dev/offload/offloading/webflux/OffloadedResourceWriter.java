@@ -7,6 +7,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.codec.ResourceHttpMessageWriter;
@@ -41,15 +42,17 @@ public final class OffloadedResourceWriter extends ResourceHttpMessageWriter {
                         elementType,
                         mediaType,
                         request,
-                        resource.isFile() ? response : reading(resource, response),
+                        resource.isFile() ? response : reading(resource, request, response),
                         hints));
     }
 
-    private static ServerHttpResponse reading(Resource resource, ServerHttpResponse response) {
+    private static ServerHttpResponse reading(
+            Resource resource, ServerHttpRequest request, ServerHttpResponse response) {
         return new ServerHttpResponseDecorator(response) {
             @Override
             public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
-                boolean ranges = HttpStatus.PARTIAL_CONTENT.equals(getStatusCode());
+                boolean ranges = request.getHeaders().getFirst(HttpHeaders.RANGE) != null
+                        && HttpStatus.PARTIAL_CONTENT.equals(getStatusCode());
                 return super.writeWith(ranges ? body : DataBufferUtils.read(resource, bufferFactory(), BUFFER_BYTES));
             }
         };

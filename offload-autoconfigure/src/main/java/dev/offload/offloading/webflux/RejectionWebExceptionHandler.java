@@ -20,11 +20,12 @@ public record RejectionWebExceptionHandler(@Nullable ProblemDetailAdvice problem
     public Mono<Void> handle(ServerWebExchange exchange, Throwable thrown) {
         Throwable error = ExceptionHandlers.unwrap(thrown);
         if (!(error instanceof OffloadRejectedException)
-                || DispatchFilter.isDispatched(exchange)
                 || exchange.getResponse().isCommitted()) {
             return Mono.error(error);
         }
-        HandlerCalls.addRetryAfter(exchange.getResponse());
+        if (!DispatchFilter.isDispatched(exchange)) {
+            HandlerCalls.addRetryAfter(exchange.getResponse());
+        }
         return problemDetails == null ? Mono.error(error) : problemDetails.handle(error, exchange);
     }
 

@@ -8,14 +8,12 @@ import dev.offload.offloading.method.EntryPoint;
 import dev.offload.offloading.method.Problem;
 import dev.offload.offloading.webflux.ServerSupport;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import org.springframework.core.ResolvableType;
 import org.springframework.web.reactive.socket.CloseStatus;
 import org.springframework.web.reactive.socket.WebSocketHandler;
 import org.springframework.web.reactive.socket.WebSocketSession;
@@ -23,23 +21,24 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**
- * A method with the signature of {@link WebSocketHandler#handle}, or a {@code @Bean} method that returns a handler. Each
+ * {@link WebSocketHandler#handle}, or a {@code @Bean} method that returns a handler. Each
  * session is one call.
  */
 public record WebSocketEntryPoint(ServerSupport server) implements EntryPoint {
 
     @Override
     public boolean claims(Class<?> beanClass, Method method) {
-        return handlesSession(method)
+        return handlesSession(beanClass, method)
                 || createsHandler(method)
                 || (WebSocketHandler.class.isAssignableFrom(beanClass)
                         && method.getName().equals("getSubProtocols"));
     }
 
-    private static boolean handlesSession(Method method) {
-        return method.getReturnType() == Mono.class
-                && Arrays.equals(method.getParameterTypes(), new Class<?>[] {WebSocketSession.class})
-                && ResolvableType.forMethodReturnType(method).resolveGeneric() == Void.class;
+    /** Any other method that takes a session may be a service that is called in the middle of it, or after it. */
+    private static boolean handlesSession(Class<?> beanClass, Method method) {
+        return WebSocketHandler.class.isAssignableFrom(beanClass)
+                && method.getName().equals("handle")
+                && Arrays.equals(method.getParameterTypes(), new Class<?>[] {WebSocketSession.class});
     }
 
     private static boolean createsHandler(Method method) {
@@ -48,7 +47,7 @@ public record WebSocketEntryPoint(ServerSupport server) implements EntryPoint {
 
     @Override
     public boolean isCoveredByClass(Class<?> beanClass, Method method) {
-        return createsHandler(method) || (handlesSession(method) && Modifier.isPublic(method.getModifiers()));
+        return createsHandler(method) || handlesSession(beanClass, method);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.offload.offloading.security;
 
 import static dev.offload.support.Where.now;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.offload.Blocking;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.aopalliance.intercept.MethodInvocation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +24,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
 import org.springframework.http.HttpHeaders;
 import org.springframework.security.access.expression.DenyAllPermissionEvaluator;
 import org.springframework.security.access.expression.method.DefaultMethodSecurityExpressionHandler;
@@ -33,7 +36,9 @@ import org.springframework.security.access.prepost.PreFilter;
 import org.springframework.security.authentication.ReactiveAuthenticationManager;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.authorization.ReactiveAuthorizationManager;
 import org.springframework.security.config.Customizer;
+import org.springframework.security.config.ObjectPostProcessor;
 import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
 import org.springframework.security.config.annotation.method.configuration.EnableReactiveMethodSecurity;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
@@ -75,11 +80,57 @@ class MethodSecurityTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"limited", "auto"})
-    void reactiveMethodSecurityGuardsPlainResultsInHandlersAndTheirServices(String propagation) {
+    @Test
+    void plainResultIsRefusedWhereTheBlockingInterceptorsCouldDecideOtherwise() {
+        assertThatThrownBy(() -> start("limited", ReactiveStyle.class, Plain.class))
+                .hasMessageContainingAll("Plain#plain: reactive method security", "context-propagation is not auto");
+        assertThatThrownBy(() -> start("auto", ReactiveStyle.class, Lockdown.class, Plain.class))
+                .hasMessageContainingAll("Plain#plain: reactive method security", "Lockdown");
+        try (App app = start("auto", ReactiveStyle.class, Lockdown.class, Archive.class, Callers.class)) {
+            assertThat(app.get("/call", as("admin")).statusCode()).isEqualTo(500);
+        }
+    }
+
+    @Test
+    void threadsOwnUserIsNotTrustedOverTheChainsAndAFuturesResultIsNotChecked() {
+        try (App app = start("auto", ReactiveStyle.class, Archive.class)) {
+            Archive archive = app.bean(Archive.class);
+            SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("admin", "", "admin"));
+            assertThat(archive.read()).startsWith("admin");
+            assertThatIllegalStateException().isThrownBy(archive::later);
+            assertThatIllegalStateException()
+                    .isThrownBy(Mono.fromCallable(archive::read)
+                            .contextWrite(ReactiveSecurityContextHolder.withAuthentication(
+                                    new TestingAuthenticationToken("guest", "", "guest")))::block);
+        } finally {
+            SecurityContextHolder.clearContext();
+        }
+    }
+
+    @Primary
+    static class Lockdown implements ObjectPostProcessor<ReactiveAuthorizationManager<MethodInvocation>> {
+        @Override
+        public <O extends ReactiveAuthorizationManager<MethodInvocation>> O postProcess(O manager) {
+            return manager;
+        }
+    }
+
+    @RestController
+    static class Callers {
+        @Autowired
+        Archive archive;
+
+        @Blocking
+        @GetMapping("/call")
+        String call() {
+            return archive.read();
+        }
+    }
+
+    @Test
+    void reactiveMethodSecurityGuardsPlainResultsInHandlersAndTheirServices() {
         try (App app = start(
-                propagation,
+                "auto",
                 ReactiveStyle.class,
                 Permissions.class,
                 Plain.class,
@@ -129,6 +180,11 @@ class MethodSecurityTest {
         @PreAuthorize("hasAuthority('admin') or hasPermission('archive', 'read')")
         String read() {
             return run();
+        }
+
+        @PostAuthorize("returnObject != 'secret'")
+        CompletableFuture<String> later() {
+            return CompletableFuture.completedFuture("secret");
         }
 
         @PreAuthorize("isAnonymous()")

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.offload.Blocking;
+import dev.offload.offloading.call.Call;
+import dev.offload.offloading.call.Continuations;
 import dev.offload.offloading.scheduler.Pool;
 import dev.offload.offloading.scheduler.Pools;
 import dev.offload.support.App;
@@ -20,6 +22,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -32,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -40,6 +44,11 @@ import org.springframework.util.Assert;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class StreamsIT {
@@ -50,7 +59,7 @@ class StreamsIT {
 
     @BeforeAll
     void start() {
-        app = App.webFlux(Reports.class, Entities.class)
+        app = App.webFlux(Reports.class, Entities.class, Sharing.class, ExportFilter.class)
                 .with(Feature.JDBC, Feature.JPA)
                 .properties(
                         "spring.datasource.url=" + Postgres.url() + "&currentSchema=streams",
@@ -103,6 +112,44 @@ class StreamsIT {
     @ValueSource(strings = {"/transactions", "/transactions-entity"})
     void everyRowIsReadInTheSameTransactionAndStringsStayJson(String path) {
         assertThat(app.get(path).body()).matches("\\[(\"\\d+\")(,\\1){299}]");
+    }
+
+    @Test
+    void stringsAreWrittenRawForAnotherMediaType() {
+        assertThat(app.get("/csv").body()).isEqualTo("1,line 1\n2,line 2\n");
+    }
+
+    @Test
+    void entitiesOfALoadedListStayAttached() {
+        assertThat(app.get("/loaded", "Accept", NDJSON).body())
+                .hasLineCount(2_500)
+                .doesNotContain("false");
+    }
+
+    @Test
+    void filtersTransactionHasCommittedBeforeItsChainGoesOn() {
+        assertThat(app.get("/exports?name=filter", "Export", "filter").body()).isEqualTo("1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void requestThatSharesAResultStaysOutOfTheFirstSubscribersTransaction(boolean client) {
+        Sinks.One<String> result = Sinks.one();
+        Sharing sharing = app.bean(Sharing.class);
+        Mono<String> shared = client
+                ? Continuations.resume(result.asMono()).share()
+                : sharing.load(result.asMono()).cache();
+        String name = "shared " + client;
+        CompletableFuture<String> first = sharing.rollBackAfter(shared).toFuture();
+        eventually(() -> assertThat(result.currentSubscriberCount()).isOne());
+        CompletableFuture<Integer> second = shared.map(value -> jdbc.update("insert into export values (?)", name))
+                .toFuture();
+
+        result.tryEmitValue("").orThrow();
+
+        assertThat(first).failsWithin(App.DEADLINE);
+        assertThat(second).succeedsWithin(App.DEADLINE);
+        assertThat(exports(name)).isOne();
     }
 
     @Test
@@ -178,6 +225,35 @@ class StreamsIT {
         String text;
     }
 
+    @Blocking
+    static class Sharing {
+        public Mono<String> load(Mono<String> source) {
+            return Mono.deferContextual(context -> Call.of(context).publish(source));
+        }
+
+        /** The failure comes late, so that the other subscriber has its turn first. */
+        @Transactional
+        public Mono<String> rollBackAfter(Mono<String> shared) {
+            return shared.delayElement(Duration.ofMillis(1)).then(Mono.error(new ArithmeticException()));
+        }
+    }
+
+    static class ExportFilter implements WebFilter {
+        @Autowired
+        JdbcTemplate jdbc;
+
+        @Blocking
+        @Transactional
+        @Override
+        public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+            exchange.getRequest()
+                    .getHeaders()
+                    .getOrEmpty("Export")
+                    .forEach(name -> jdbc.update("insert into export values (?)", name));
+            return chain.filter(exchange);
+        }
+    }
+
     @AutoConfigurationPackage
     static class Entities {}
 
@@ -211,6 +287,27 @@ class StreamsIT {
                                 entities.unwrap(Session.class).getStatistics().getEntityCount(), Math::max);
                         return new Row(line.id, line.text);
                     });
+        }
+
+        @GetMapping(path = "/csv", produces = "text/csv")
+        Stream<String> csv() {
+            return jdbc(2).map(row -> row.id() + "," + row.text() + "\n");
+        }
+
+        @GetMapping("/loaded")
+        Stream<Boolean> loaded() {
+            return entities
+                    .createQuery("select l from line l", Line.class)
+                    .setMaxResults(2_500)
+                    .getResultList()
+                    .stream()
+                    .filter(line -> line.id > 0)
+                    .map(entities::contains);
+        }
+
+        @GetMapping("/exports")
+        int exports(@RequestParam String name) {
+            return jdbc.queryForObject("select count(*) from export where name = ?", Integer.class, name);
         }
 
         @GetMapping("/entity")

@@ -24,6 +24,7 @@ import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
 import org.springframework.web.reactive.result.method.annotation.ResponseEntityExceptionHandler;
+import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 
@@ -57,6 +58,7 @@ class ProblemDetailsIT {
     private static void assertProblems(App app) {
         NEVER_STARTED.forEach(path -> assertProblem(app, path, true));
         STARTED.forEach(path -> assertProblem(app, path, false));
+        assertProblem(app, "/after", false);
     }
 
     @Test
@@ -120,6 +122,9 @@ class ProblemDetailsIT {
             return Mono.fromCallable(() -> "").subscribeOn(offload.scheduler());
         }
 
+        @GetMapping("/after")
+        void writesNothing(ServerWebExchange exchange) {}
+
         @GetMapping("/translated")
         Mono<String> translated() {
             return call().onErrorMap(UnsupportedOperationException::new);
@@ -137,9 +142,11 @@ class ProblemDetailsIT {
 
         @Bean
         WebFilter filter(Offload offload) {
-            return (exchange, chain) -> exchange.getRequest().getPath().value().equals("/filter")
-                    ? offload.call(() -> "").then(chain.filter(exchange))
-                    : chain.filter(exchange);
+            return (exchange, chain) -> switch (exchange.getRequest().getPath().value()) {
+                case "/filter" -> offload.call(() -> "").then(chain.filter(exchange));
+                case "/after" -> chain.filter(exchange).then(offload.run(() -> {}));
+                default -> chain.filter(exchange);
+            };
         }
     }
 

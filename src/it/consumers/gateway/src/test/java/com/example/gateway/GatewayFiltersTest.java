@@ -23,16 +23,20 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
+import reactor.netty.resources.LoopResources;
 
 /** Each filter does the work and adds the result to the request, and the server behind the gateway answers with it. */
 class GatewayFiltersTest {
     private static final String ROUTE = "spring.cloud.gateway.server.webflux.routes[0].";
 
+    private static final LoopResources LOOPS = LoopResources.create("upstream");
     private static DisposableServer upstream;
 
     @BeforeAll
     static void start() {
         upstream = HttpServer.create()
+                // Closing an application ends the shared loops.
+                .runOn(LOOPS)
                 .host("127.0.0.1")
                 .handle((request, response) ->
                         response.sendString(Mono.just(request.requestHeaders().get("Result"))))
