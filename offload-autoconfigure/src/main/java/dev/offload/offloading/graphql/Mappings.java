@@ -14,6 +14,7 @@ import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.core.MethodParameter;
 import org.springframework.graphql.data.method.HandlerMethod;
 import org.springframework.graphql.data.method.annotation.support.AnnotatedControllerConfigurer;
 import org.springframework.graphql.data.method.annotation.support.AnnotatedControllerDetectionSupport;
@@ -72,6 +73,11 @@ public final class Mappings {
 
     private static boolean describes(SelfDescribingDataFetcher<?> fetcher, DataFetcherMappingInfo info) {
         String method = info.getHandlerMethod().getShortLogMessage();
+        // Overloads have one description.
+        if (fetcher.getReturnType().getSource() instanceof MethodParameter result
+                && !info.getHandlerMethod().getMethod().equals(result.getMethod())) {
+            return false;
+        }
         return fetcher.getDescription().equals(info.isBatchMapping() ? "@BatchMapping " + method : method);
     }
 

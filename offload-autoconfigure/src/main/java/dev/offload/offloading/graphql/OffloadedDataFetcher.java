@@ -5,18 +5,24 @@ import dev.offload.offloading.graphql.LoaderDispatcher.Fetch;
 import dev.offload.offloading.graphql.Mappings.Mapping;
 import dev.offload.offloading.method.BlockingMethod;
 import dev.offload.offloading.web.RetryAfter;
+import graphql.GraphQLContext;
 import graphql.GraphQLError;
 import graphql.execution.DataFetcherResult;
 import graphql.language.OperationDefinition;
 import graphql.schema.DataFetchingEnvironment;
+import io.micrometer.context.ContextSnapshot;
+import io.micrometer.context.ContextSnapshotFactory;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ResolvableType;
+import org.springframework.graphql.execution.ContextPropagationHelper;
 import org.springframework.graphql.execution.ReactiveAdapterRegistryHelper;
 import org.springframework.graphql.execution.SelfDescribingDataFetcher;
 import org.springframework.graphql.execution.SubscriptionPublisherException;
@@ -39,13 +45,26 @@ record OffloadedDataFetcher(SelfDescribingDataFetcher<?> delegate, BlockingMetho
                                             Mono.error(new SubscriptionPublisherException(errors, rejection))));
         }
         // Not eagerly: the value's subscriber goes on to submit the fields below it, which are to share a batch.
-        return Mono.using(() -> LoaderDispatcher.begin(environment), fetch -> value(fetch, start), Fetch::end, false)
+        Mono<Object> value = Mono.using(
+                        () -> LoaderDispatcher.begin(environment), fetch -> value(fetch, start), Fetch::end, false)
                 .onErrorResume(
                         start::appliesTo,
                         rejection -> handle(rejection, environment)
                                 .map(errors -> DataFetcherResult.newResult()
                                         .errors(errors)
                                         .build()));
+        ReactiveAdapter adapter = method.adapter();
+        return adapter != null && adapter.getDescriptor().isDeferred() ? value : toFuture(value, environment);
+    }
+
+    /** A directive waits for a future's value, but takes a {@code Mono} for the value. This has the context that Spring gives a {@code Mono}. */
+    private static CompletableFuture<Object> toFuture(Mono<Object> value, DataFetchingEnvironment environment) {
+        GraphQLContext context = environment.getGraphQlContext();
+        ContextSnapshotFactory snapshots = ContextPropagationHelper.getInstance(context);
+        ContextSnapshot snapshot = environment.getLocalContext() instanceof GraphQLContext local
+                ? snapshots.captureFrom(context, local)
+                : snapshots.captureFrom(context);
+        return value.contextWrite(snapshot::updateContext).toFuture();
     }
 
     private Flux<Object> stream(Fetch fetch, RetryAfter start) {

@@ -13,6 +13,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**
@@ -21,6 +22,12 @@ import reactor.util.context.ContextView;
  * flows stay unconfined, and get their own thread-locals for the reason that {@link CoroutineContextFilter} gives.
  */
 public final class FlowAdapter implements BeanPostProcessor {
+    /** Stands for a flow's null on its way to {@link #toFlow}. */
+    private static final Object NULL = new Object();
+
+    /** An error as the last element, so that it cannot overtake those that are buffered. */
+    private record Failure(Throwable error) {}
+
     static {
         // Routes and advice use this one. The adapter holds no state, and so is never removed.
         registerWith(ReactiveAdapterRegistry.getSharedInstance());
@@ -58,7 +65,15 @@ public final class FlowAdapter implements BeanPostProcessor {
     }
 
     static Flux<Object> collectIn(Call call, ContextView subscriber, Object flow, CoroutineContext inherited) {
-        return asFlux(flow, CallDispatcher.contextFor(call, subscriber, inherited));
+        boolean backToFlow = subscriber.hasKey(CoroutineContext.class);
+        return asFlux(backToFlow ? withoutNulls(flow) : flow, CallDispatcher.contextFor(call, subscriber, inherited));
+    }
+
+    private static Flow<Object> withoutNulls(Object flow) {
+        return (collector, continuation) -> ((Flow<?>) flow)
+                .collect(
+                        (element, emitting) -> collector.emit(element == null ? NULL : element, emitting),
+                        continuation);
     }
 
     @SuppressWarnings("unchecked")
@@ -69,8 +84,16 @@ public final class FlowAdapter implements BeanPostProcessor {
     /** Hands the collector's coroutine context to the flow behind the publisher, as {@code flowOn} would. */
     static Flow<Object> toFlow(Publisher<Object> publisher) {
         return (collector, continuation) -> ReactiveFlowKt.asFlow(Flux.from(publisher)
-                        .contextWrite(context -> context.put(CoroutineContext.class, continuation.getContext())))
-                .collect(collector, continuation);
+                        .contextWrite(context -> context.put(CoroutineContext.class, continuation.getContext()))
+                        .onErrorResume(error -> Mono.just(new Failure(error))))
+                .collect(
+                        (element, emitting) -> {
+                            if (element instanceof Failure failure) {
+                                throw SuspendingFunction.unchecked(failure.error);
+                            }
+                            return collector.emit(element == NULL ? null : element, emitting);
+                        },
+                        continuation);
     }
 
     private static CoroutineContext collectorOf(ContextView subscriber) {

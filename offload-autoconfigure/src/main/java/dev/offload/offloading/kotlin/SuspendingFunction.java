@@ -93,7 +93,7 @@ final class SuspendingFunction {
 
     /** Kotlin has no checked exceptions, and its callers expect them unwrapped. */
     @SuppressWarnings("unchecked")
-    private static <T extends Throwable> RuntimeException unchecked(Throwable error) throws T {
+    static <T extends Throwable> RuntimeException unchecked(Throwable error) throws T {
         throw (T) error;
     }
 }

@@ -30,7 +30,10 @@ public final class OffloadAcceptorInterceptor implements SocketAcceptorIntercept
     private volatile boolean used;
 
     public OffloadAcceptorInterceptor(ObjectProvider<RSocketMessageHandler> handlers, BlockingMethods methods) {
-        this.routes = SingletonSupplier.of(() -> Optional.ofNullable(handlers.getIfUnique())
+        this.routes = SingletonSupplier.of(() -> Optional.ofNullable(
+                        methods.all().anyMatch(method -> method.entryPoint() instanceof MessageEntryPoint)
+                                ? handlers.getIfAvailable()
+                                : null)
                 .map(handler -> new Routes(handler, methods))
                 .filter(Routes::hasAnnotatedMethods));
     }

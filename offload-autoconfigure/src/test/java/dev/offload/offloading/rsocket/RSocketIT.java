@@ -157,7 +157,7 @@ class RSocketIT {
     @BeforeAll
     void start() {
         app = Sockets.server(Handlers.class)
-                .properties("offload.schedulers.default.max-concurrency=1")
+                .properties("offload.schedulers.default.max-concurrency=1", "spring.reactor.context-propagation=auto")
                 .start();
         requester = Sockets.connect(app, Sockets.client(app));
     }
