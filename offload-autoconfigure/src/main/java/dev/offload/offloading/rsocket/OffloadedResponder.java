@@ -56,9 +56,12 @@ final class OffloadedResponder extends RSocketProxy {
             Payload payload = first.get();
             BlockingMethod method =
                     payload == null ? null : routes.find(metadataType, payload, FrameType.REQUEST_CHANNEL);
-            return method == null
-                    ? source.requestChannel(all)
-                    : stream(method, call -> source.requestChannel(call.publish(all.map(OffloadedResponder::onHeap))));
+            if (payload == null || method == null) {
+                return source.requestChannel(all);
+            }
+            Payload copy = DefaultPayload.create(payload);
+            Flux<Payload> rest = all.map(OffloadedResponder::onHeap).skip(1);
+            return stream(method, call -> source.requestChannel(ChannelInput.of(copy, call.publish(rest))));
         });
     }
 

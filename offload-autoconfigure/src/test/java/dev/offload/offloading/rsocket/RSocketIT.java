@@ -35,8 +35,11 @@ import kotlinx.coroutines.flow.Flow;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -58,10 +61,14 @@ import reactor.core.publisher.Mono;
 import reactor.test.StepVerifier;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RSocketIT {
+    /** For tests that close an application, as that ends the event loops which the shared server is on. */
+    private static final int LAST = Integer.MAX_VALUE;
+
     private static final String HERE = "offload-default/r-1/" + Locale.getDefault();
 
-    record Order(int id, String where) {}
+    record Purchase(int id, String where) {}
 
     @Controller
     @Blocking
@@ -88,14 +95,14 @@ class RSocketIT {
         }
 
         @MessageMapping("orders.{id}")
-        Order order(@DestinationVariable int id) {
-            return new Order(id, Where.now());
+        Purchase order(@DestinationVariable int id) {
+            return new Purchase(id, Where.now());
         }
 
         @NonBlocking
         @MessageMapping("orders.0")
-        Order exempt() {
-            return new Order(0, Where.now());
+        Purchase exempt() {
+            return new Purchase(0, Where.now());
         }
 
         @MessageMapping("future")
@@ -132,6 +139,11 @@ class RSocketIT {
         @MessageMapping("channel")
         Flux<String> channel(Flux<String> texts) {
             return texts.map(text -> text + " " + Where.now());
+        }
+
+        @MessageMapping("blocking-channel")
+        String blockingChannel(Flux<String> texts) {
+            return String.valueOf(texts.count().block(App.DEADLINE));
         }
 
         @NonBlocking
@@ -212,10 +224,10 @@ class RSocketIT {
 
     @Test
     void mostSpecificRouteDecidesTheThread() {
-        assertThat(request("orders.7").retrieveMono(Order.class).block(App.DEADLINE))
-                .isEqualTo(new Order(7, HERE));
+        assertThat(request("orders.7").retrieveMono(Purchase.class).block(App.DEADLINE))
+                .isEqualTo(new Purchase(7, HERE));
         assertThat(request("orders.0")
-                        .retrieveMono(Order.class)
+                        .retrieveMono(Purchase.class)
                         .block(App.DEADLINE)
                         .where())
                 .startsWith("reactor-");
@@ -284,6 +296,16 @@ class RSocketIT {
         IntStream.range(0, 500).forEach(i -> assertThat(answers.get(i)).startsWith(i + " " + thread));
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 100})
+    void channelsMethodMayBlockForItsInput(int count) {
+        assertThat(request("blocking-channel")
+                        .data(Flux.range(0, count).map(String::valueOf), String.class)
+                        .retrieveFlux(String.class)
+                        .blockLast(App.DEADLINE))
+                .isEqualTo(String.valueOf(count));
+    }
+
     @Test
     void busyChannelAsksItsClientForFewElements() {
         AtomicInteger sent = new AtomicInteger();
@@ -300,6 +322,7 @@ class RSocketIT {
     }
 
     @Test
+    @Order(LAST)
     void rejectedAndAbandonedRequestsLeakNoBuffer() {
         try (App full = Sockets.server(Handlers.class)
                         .properties(
@@ -343,6 +366,7 @@ class RSocketIT {
     }
 
     @Test
+    @Order(LAST)
     void serverOnWebFluxsOwnPortIsCovered() {
         try (App web = App.webFlux(Handlers.class, Sockets.Identity.class)
                 .with(App.Feature.RSOCKET)
@@ -366,6 +390,7 @@ class RSocketIT {
 
     @Test
     @ExtendWith(OutputCaptureExtension.class)
+    @Order(LAST)
     void methodsThatNoServerOfBootsServesAreReported(CapturedOutput output) {
         Sockets.server(Handlers.class).start().close();
         assertThat(output.getOut()).doesNotContain("offloadRSocketInterceptor");
@@ -383,7 +408,7 @@ class RSocketIT {
                 Sockets.client(app).tcp("127.0.0.1", server.address().getPort());
         try {
             assertThat(own.route("orders.1")
-                            .retrieveMono(Order.class)
+                            .retrieveMono(Purchase.class)
                             .block(App.DEADLINE)
                             .where())
                     .startsWith("offload-default/");
