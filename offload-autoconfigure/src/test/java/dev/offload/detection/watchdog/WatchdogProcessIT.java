@@ -64,6 +64,7 @@ class WatchdogProcessIT {
                 .without("reactor-netty-core")
                 .without("netty-transport-4")
                 .without("netty-common")
+                .without("rsocket-core")
                 .start()) {
             assertThat(service.awaitExit()).isZero();
 

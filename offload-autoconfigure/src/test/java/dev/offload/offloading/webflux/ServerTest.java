@@ -5,7 +5,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
 
-/** Tests that share one running server. {@link LimitedPropagationTest} runs them again in the other mode. */
+/** Tests that share one running server. {@link LimitedPropagationIT} runs them again in the other mode. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ServerTest {
     App app;

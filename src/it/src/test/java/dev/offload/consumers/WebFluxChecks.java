@@ -40,7 +40,7 @@ abstract class WebFluxChecks extends RunningConsumer {
 
     @Test
     void plainHandlerStaysOnTheLoop() {
-        assertThat(client.read("/plain")).contains("thread=reactor-http-", "requestId=null ");
+        assertThat(client.read("/plain")).contains("thread=reactor-http-", "requestId=r-1 ");
     }
 
     @Test

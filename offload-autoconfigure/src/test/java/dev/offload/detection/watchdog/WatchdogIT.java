@@ -33,7 +33,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** The watchdog alone, on one real loop, with the log's long times cut short. */
 @SuppressWarnings("FutureReturnValueIgnored")
-class WatchdogTest {
+class WatchdogIT {
 
     private static final long PERIOD_MILLIS = 75;
 

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Plays seeded sequences of steps against a pool and against a plain description of one, and compares after each. */
-class PoolModelTest {
+class PoolModelIT {
 
     private static final Duration MAX_WAIT = Duration.ofMillis(5);
 

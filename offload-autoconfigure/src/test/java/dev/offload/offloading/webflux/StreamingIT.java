@@ -41,7 +41,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 
-class StreamingTest extends ServerTest {
+class StreamingIT extends ServerTest {
 
     private static final String HERE = on("default");
 

@@ -54,7 +54,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 @ExtendWith(OutputCaptureExtension.class)
-class MethodSecurityTest {
+class MethodSecurityIT {
 
     private static final AtomicInteger RUNS = new AtomicInteger();
 

@@ -38,7 +38,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** What a client sees of a scheduler that is full, or that one handler hangs on. */
-class OverloadTest {
+class OverloadIT {
     private static App app;
     private static volatile Gate gate;
 

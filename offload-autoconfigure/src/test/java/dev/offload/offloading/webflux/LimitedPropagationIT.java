@@ -3,7 +3,7 @@ package dev.offload.offloading.webflux;
 import org.junit.jupiter.api.Nested;
 
 /** The same behaviour with {@code spring.reactor.context-propagation=limited}. */
-class LimitedPropagationTest {
+class LimitedPropagationIT {
 
     @Nested
     class ControllerShapes extends ControllerShapesTest {
@@ -30,7 +30,7 @@ class LimitedPropagationTest {
     }
 
     @Nested
-    class Streaming extends StreamingTest {
+    class Streaming extends StreamingIT {
         @Override
         String propagation() {
             return "limited";

@@ -19,7 +19,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 /** The experiment, with a latch in place of the sleep. */
-class HealthStallTest {
+class HealthStallIT {
 
     private final App app = App.webFlux(SampleApplication.class, Held.class)
             .with(App.Feature.JDBC)
