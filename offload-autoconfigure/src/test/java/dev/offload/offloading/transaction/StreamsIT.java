@@ -246,10 +246,10 @@ class StreamsIT {
         @Transactional
         @Override
         public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-            exchange.getRequest()
-                    .getHeaders()
-                    .getOrEmpty("Export")
-                    .forEach(name -> jdbc.update("insert into export values (?)", name));
+            String name = exchange.getRequest().getHeaders().getFirst("Export");
+            if (name != null) {
+                jdbc.update("insert into export values (?)", name);
+            }
             return chain.filter(exchange);
         }
     }

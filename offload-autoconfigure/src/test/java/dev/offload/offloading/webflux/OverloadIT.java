@@ -14,6 +14,7 @@ import java.net.http.HttpResponse;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -42,6 +43,8 @@ class OverloadIT {
     private static App app;
     private static volatile Gate gate;
 
+    private static final AtomicInteger bodiesHandled = new AtomicInteger();
+
     @BeforeAll
     static void start() {
         app = App.webFlux(Handlers.class, Routes.class)
@@ -49,6 +52,7 @@ class OverloadIT {
                         "offload.schedulers.default.max-concurrency=40",
                         "offload.schedulers.small.max-concurrency=2",
                         "offload.schedulers.small.queue-capacity=4",
+                        "offload.schedulers.single.max-concurrency=1",
                         "offload.schedulers.brief.max-concurrency=1",
                         "offload.schedulers.brief.max-queue-wait=200ms",
                         "offload.schedulers.unqueued.max-concurrency=1",
@@ -119,7 +123,27 @@ class OverloadIT {
                 .filter(response -> response.statusCode() == 200)
                 .mapToInt(response -> Integer.parseInt(response.body()))
                 .summaryStatistics();
-        assertThat(queued.getAverage()).isLessThan(clients / 3.0);
+        // A body that is on its way is in no queue, so a slow client raises this. Unbounded, nearly all would wait.
+        assertThat(queued.getAverage()).isLessThan(clients * 2 / 3.0);
+    }
+
+    @Test
+    void lateBodiesGoAheadOfNewCalls() throws IOException {
+        try (RawClient first = new RawClient(app, "POST /single", "Content-Length", "1");
+                RawClient second = new RawClient(app, "POST /single", "Content-Length", "1")) {
+            Meters.await(app, 2, "offload.task.wait", "scheduler", "single");
+            Offload single = app.bean(Offload.class).on("single");
+            single.call(gate::pass).subscribe();
+            gate.awaitArrivals(1);
+            var newCall = single.call(bodiesHandled::get).toFuture();
+            first.send("1");
+            second.send("2");
+            Meters.await(app, 3, "offload.scheduler.queued", "scheduler", "single");
+
+            gate.open();
+
+            assertThat(newCall).succeedsWithin(App.DEADLINE).isEqualTo(2);
+        }
     }
 
     @Test
@@ -180,6 +204,12 @@ class OverloadIT {
         @PostMapping("/brief/mono")
         Mono<String> mono(@RequestBody Mono<String> body) {
             return body;
+        }
+
+        @Blocking("single")
+        @PostMapping("/single")
+        int single(@RequestBody byte[] body) {
+            return bodiesHandled.incrementAndGet();
         }
 
         @Blocking("small")
