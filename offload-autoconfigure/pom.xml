@@ -264,7 +264,7 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.0</version>
+      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -339,7 +339,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
-        <version>3.3.1</version>
+        <version>3.5.0</version>
         <executions>
           <execution>
             <goals>
@@ -373,37 +373,6 @@
   </build>
 
   <profiles>
-    <profile>
-      <!-- BlockHound instruments different JDK methods on Java 25, so its tests run there too. -->
-      <id>java-25</id>
-      <activation>
-        <property>
-          <name>env.JAVA25_HOME</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-failsafe-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>blockhound-java-25</id>
-                <goals>
-                  <goal>integration-test</goal>
-                </goals>
-                <configuration>
-                  <jvm>${env.JAVA25_HOME}/bin/java</jvm>
-                  <groups>blockhound</groups>
-                  <reuseForks>false</reuseForks>
-                  <argLine>${argLine} -XX:+AllowRedefinitionToAddDeleteMethods</argLine>
-                  <reportNameSuffix>java-25</reportNameSuffix>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <profile>
       <id>newest-boot</id>
       <activation>

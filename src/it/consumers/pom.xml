@@ -23,7 +23,7 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <short-lived-jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</short-lived-jvm>
     <other-generation>Boot4</other-generation>
@@ -59,11 +59,11 @@
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
+        <version>3.5.0</version>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.1</version>
+        <version>3.16.0</version>
         <configuration>
           <excludes>**/${other-generation}*.java</excludes>
           <testExcludes>**/${other-generation}*.java</testExcludes>
@@ -71,11 +71,11 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.4</version>
+        <version>3.7.0</version>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
+        <version>3.5.1</version>
       </plugin>
       <plugin>
         <groupId>org.springframework.boot</groupId>
@@ -98,33 +98,6 @@
       <properties>
         <other-generation>Boot3</other-generation>
       </properties>
-    </profile>
-    <profile>
-      <id>slices-on-java-25</id>
-      <activation>
-        <property>
-          <name>env.JAVA25_HOME</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>java-25</id>
-                <goals>
-                  <goal>test</goal>
-                </goals>
-                <configuration>
-                  <jvm>${env.JAVA25_HOME}/bin/java</jvm>
-                  <reportsDirectory>${project.build.directory}/surefire-reports-25</reportsDirectory>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
     <profile>
       <id>error-prone</id>

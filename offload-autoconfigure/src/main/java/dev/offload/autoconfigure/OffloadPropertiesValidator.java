@@ -1,6 +1,5 @@
 package dev.offload.autoconfigure;
 
-import dev.offload.autoconfigure.OffloadProperties.Threads;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -46,18 +45,11 @@ final class OffloadPropertiesValidator implements ConfigurationPropertiesBindHan
     }
 
     private static void check(String key, Object value) {
-        int java = Runtime.version().feature();
         switch (key) {
             case "max-concurrency" -> require((int) value > 0, key, value, "1 or more");
             case "queue-capacity" -> require((int) value >= 0, key, value, "0 or more");
             case "max-queue-wait" -> require(isQueueWait((String) value), key, value, "1ms or more, as in 2s, or none");
             case "threshold", "reader-timeout" -> require(((Duration) value).toMillis() > 0, key, value, "1ms or more");
-            case "threads" ->
-                require(
-                        value != Threads.VIRTUAL || java >= 21,
-                        key,
-                        "virtual",
-                        "'platform' on Java " + java + ": virtual threads need Java 21 or later");
             case "request-id-header" ->
                 require(
                         ((String) value).strip().matches("[\\w!#$%&'*+.^`|~-]+"),

@@ -43,8 +43,7 @@ public final class SchedulersAutoConfiguration {
     @Bean
     @Lazy(false)
     Pools offloadPools(OffloadProperties properties, Environment environment) {
-        boolean bootsAreVirtual = Runtime.version().feature() >= 21
-                && environment.getProperty("spring.threads.virtual.enabled", Boolean.class, false);
+        boolean bootsAreVirtual = environment.getProperty("spring.threads.virtual.enabled", Boolean.class, false);
         return new Pools(new SchedulerSettings(properties)
                 .resolve(bootsAreVirtual, Runtime.getRuntime().maxMemory()));
     }

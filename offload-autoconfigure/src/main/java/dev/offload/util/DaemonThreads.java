@@ -50,16 +50,8 @@ public final class DaemonThreads implements ThreadFactory {
         return new Thread(null, work, "offload", 0, false);
     }
 
-    // Spring's factory for virtual threads lets them inherit thread-locals.
     private static ThreadFactory virtual() {
-        try {
-            Class<?> type = Class.forName("java.lang.Thread$Builder");
-            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-            type.getMethod("inheritInheritableThreadLocals", boolean.class).invoke(builder, false);
-            return (ThreadFactory) type.getMethod("factory").invoke(builder);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("This JVM has no virtual threads", e);
-        }
+        return Thread.ofVirtual().inheritInheritableThreadLocals(false).factory();
     }
 
     private static final class NonBlockingThread extends Thread implements NonBlocking {

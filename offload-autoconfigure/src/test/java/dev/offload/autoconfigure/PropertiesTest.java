@@ -22,8 +22,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -202,15 +200,12 @@ class PropertiesTest {
     }
 
     @Test
-    @EnabledForJreRange(max = JRE.JAVA_20)
-    void oldJavaRefusesVirtualThreadsAndIgnoresBootsFlag() {
-        runner.withPropertyValues("offload.schedulers.jdbc.threads=virtual")
-                .run(context -> assertThat(context)
-                        .getFailure()
-                        .hasStackTraceContaining("offload.schedulers.jdbc")
-                        .hasStackTraceContaining("Java 21"));
-        runner.withPropertyValues("spring.threads.virtual.enabled=true")
-                .run(context -> assertThat(settings(context)).noneMatch(PoolSettings::virtualThreads));
+    void bootsFlagMakesThreadsVirtualUnlessASchedulerSaysOtherwise() {
+        runner.withPropertyValues("spring.threads.virtual.enabled=true", "offload.schedulers.jdbc.threads=platform")
+                .run(context -> assertThat(settings(context))
+                        .filteredOn(PoolSettings::virtualThreads)
+                        .extracting(PoolSettings::name)
+                        .containsExactly("default"));
     }
 
     @ConfigurationProperties("own")

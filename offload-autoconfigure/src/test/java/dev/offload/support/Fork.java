@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A main class in a JVM of its own, on the tests' class path. Shutdown it kills the JVM. */
+/** A main class in a JVM of its own, on the tests' class path. Closing it kills the JVM. */
 public final class Fork implements AutoCloseable {
 
     private static final Duration DEADLINE = Duration.ofMinutes(4);
@@ -82,34 +82,14 @@ public final class Fork implements AutoCloseable {
         log.toFile().delete();
     }
 
-    /** Which Java a fork runs on. */
-    public enum Java {
-        /** The one that runs the tests: 17 in the project's build. */
-        CURRENT,
-        /** The one in {@code JAVA25_HOME}. */
-        JAVA_25;
-
-        private String home() {
-            return this == CURRENT
-                    ? System.getProperty("java.home")
-                    : Programs.require(Optional.ofNullable(System.getenv("JAVA25_HOME")), "Java 25 in JAVA25_HOME");
-        }
-    }
-
     public static final class Builder {
 
         private final Class<?> main;
         private final List<String> classPath = new ArrayList<>(CLASS_PATH);
         private final List<String> options = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-        private Java java = Java.CURRENT;
 
         private Builder(Class<?> main) {
             this.main = main;
-        }
-
-        public Builder on(Java java) {
-            this.java = java;
-            return this;
         }
 
         public Builder options(String... jvmOptions) {
@@ -133,7 +113,7 @@ public final class Fork implements AutoCloseable {
 
         public Fork start(String... arguments) {
             List<String> command = new ArrayList<>();
-            command.add(Path.of(java.home(), "bin", "java").toString());
+            command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
             command.addAll(options);
             command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath), main.getName()));
             command.addAll(List.of(arguments));

@@ -32,7 +32,7 @@ final class Options {
 
             Results, report.md and plot.svg go to benchmarks/target/results, or with --quick, --only or
             --jvm to benchmarks/target/trials. Logs go to benchmarks/target/logs.
-            Needs Linux, wrk, gnuplot, and Java 25 in JAVA25_HOME for virtual threads.
+            Needs Linux, wrk and gnuplot.
             """;
 
     final List<String> scenarios = new ArrayList<>();

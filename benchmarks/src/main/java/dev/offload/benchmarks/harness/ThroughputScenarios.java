@@ -41,7 +41,7 @@ final class ThroughputScenarios {
     static Scenario virtual() {
         return new Scenario(
                 "virtual",
-                "The trivial handler on virtual threads, on Java 25.",
+                "The trivial handler on virtual threads.",
                 RATE,
                 List.of(
                         item(Variants.OFFLOAD_VIRTUAL, "/offload"),

@@ -25,7 +25,7 @@ final class Variants {
     static final Variant SPRING = spring("spring", 200);
     static final Variant SPRING_AUTO = auto(SPRING);
     static final Variant SPRING_20 = spring("spring-20", 20);
-    static final Variant SPRING_VIRTUAL = spring("spring-virtual", 0).onJava25();
+    static final Variant SPRING_VIRTUAL = spring("spring-virtual", 0);
     static final Variant SPRING_VIRTUAL_AUTO = auto(SPRING_VIRTUAL);
 
     static final Variant OFFLOAD = Variant.webFlux("offload", PlainHandlers.class, OffloadHandlers.class)
@@ -36,7 +36,6 @@ final class Variants {
                     "offload.schedulers.impatient.max-queue-wait=500ms",
                     "offload.schedulers.wide.max-concurrency=5600");
     static final Variant OFFLOAD_VIRTUAL = OFFLOAD.named("offload-virtual")
-            .onJava25()
             .with("offload.schedulers.default.threads=virtual", "offload.schedulers.wide.threads=virtual");
 
     static final Variant TOMCAT = Variant.servlet("tomcat", FanOutByHand.class);

@@ -9,22 +9,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One way to set up a server. */
-public record Variant(String name, boolean java25, Set<Jars> jars, List<Class<?>> sources, List<String> properties) {
+public record Variant(String name, Set<Jars> jars, List<Class<?>> sources, List<String> properties) {
 
     public static Variant webFlux(String name, Class<?>... sources) {
-        return new Variant(name, false, Set.of(Jars.WEBFLUX), List.of(sources), List.of());
+        return new Variant(name, Set.of(Jars.WEBFLUX), List.of(sources), List.of());
     }
 
     public static Variant servlet(String name, Class<?>... sources) {
-        return new Variant(name, false, Set.of(Jars.SERVLET), List.of(sources), List.of());
+        return new Variant(name, Set.of(Jars.SERVLET), List.of(sources), List.of());
     }
 
     public Variant named(String other) {
-        return new Variant(other, java25, jars, sources, properties);
-    }
-
-    public Variant onJava25() {
-        return new Variant(name, true, jars, sources, properties);
+        return new Variant(other, jars, sources, properties);
     }
 
     public Variant withStarter() {
@@ -32,23 +28,19 @@ public record Variant(String name, boolean java25, Set<Jars> jars, List<Class<?>
     }
 
     public Variant with(Jars more) {
-        return new Variant(name, java25, Set.copyOf(plus(jars, List.of(more))), sources, properties);
+        return new Variant(name, Set.copyOf(plus(jars, List.of(more))), sources, properties);
     }
 
     public Variant with(Class<?> source) {
-        return new Variant(name, java25, jars, plus(sources, List.of(source)), properties);
+        return new Variant(name, jars, plus(sources, List.of(source)), properties);
     }
 
     public Variant with(String... more) {
-        return new Variant(name, java25, jars, sources, plus(properties, List.of(more)));
+        return new Variant(name, jars, sources, plus(properties, List.of(more)));
     }
 
     List<String> command(List<String> jvmFlags) {
-        String home = java25 ? System.getenv("JAVA25_HOME") : System.getProperty("java.home");
-        if (home == null) {
-            throw new IllegalStateException("The server '" + name + "' needs Java 25. Set JAVA25_HOME.");
-        }
-        List<String> command = new ArrayList<>(List.of(home + "/bin/java"));
+        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
         command.addAll(jvmFlags);
         command.addAll(List.of("-cp", Jars.classPath(jars), Server.class.getName()));
         command.add(

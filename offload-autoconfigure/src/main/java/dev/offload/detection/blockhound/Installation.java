@@ -17,6 +17,7 @@ import org.springframework.core.NestedExceptionUtils;
 import reactor.blockhound.BlockHound;
 import reactor.blockhound.BlockingMethod;
 import reactor.blockhound.integration.BlockHoundIntegration;
+import reactor.core.scheduler.Schedulers;
 
 /** Offload's installation of BlockHound. A JVM can have only one, so all contexts share it, and it outlives them. */
 final class Installation {
@@ -67,7 +68,7 @@ final class Installation {
         Map<String, BlockHoundIntegration> integrations = context.getBeansOfType(BlockHoundIntegration.class);
         Installation installation = new Installation(integrations.keySet(), context);
         try {
-            installation.install(integrations.values().toArray(BlockHoundIntegration[]::new), context);
+            installation.install(integrations.values().toArray(BlockHoundIntegration[]::new));
         } catch (UnavailableException e) {
             failure = e.reason();
             throw e;
@@ -86,8 +87,12 @@ final class Installation {
         }
     }
 
-    private void install(BlockHoundIntegration[] integrations, ApplicationContext context) throws UnavailableException {
-        InstallationSideEffects sideEffects = new InstallationSideEffects(context);
+    private void install(BlockHoundIntegration[] integrations) throws UnavailableException {
+        List<String> runningThreads = Thread.getAllStackTraces().keySet().stream()
+                .filter(Schedulers::isNonBlockingThread)
+                .map(Thread::getName)
+                .sorted()
+                .toList();
         try {
             // The callback comes first, so that an integration's own is not silently dropped. The self-test notices.
             BlockHound.Builder builder = BlockHound.builder()
@@ -105,7 +110,11 @@ final class Installation {
         if (!SelfTest.passes()) {
             throw new UnavailableException(SELF_TEST_FAILED);
         }
-        notes.addAll(sideEffects.describe());
+        // BlockHound asks once whether a thread is non-blocking, and while it installs, the answer is always no.
+        if (!runningThreads.isEmpty()) {
+            notes.add("The threads " + runningThreads + " were started before BlockHound, which never watches one that"
+                    + " was active during its installation. Turn BlockHound on in the first context of this JVM.");
+        }
         OffloadBlockHoundIntegration.onApply = this::onSecondInstall;
     }
 

@@ -34,8 +34,8 @@ final class LoopScanner {
         }
         long highestId = 0;
         for (Thread thread : threads()) {
-            highestId = Math.max(highestId, thread.getId());
-            if ((full || thread.getId() > highestOldId) && !watched.test(thread)) {
+            highestId = Math.max(highestId, thread.threadId());
+            if ((full || thread.threadId() > highestOldId) && !watched.test(thread)) {
                 match(thread, found);
             }
         }

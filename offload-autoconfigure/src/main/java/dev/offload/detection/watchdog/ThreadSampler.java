@@ -17,14 +17,14 @@ final class ThreadSampler {
 
     /** Where the JVM does not measure CPU time, wall time stands in for it. */
     long cpuTime(Thread thread) {
-        long nanos = Jvm.THREADS.isThreadCpuTimeSupported() ? Jvm.THREADS.getThreadCpuTime(thread.getId()) : -1;
+        long nanos = Jvm.THREADS.isThreadCpuTimeSupported() ? Jvm.THREADS.getThreadCpuTime(thread.threadId()) : -1;
         return nanos < 0 ? System.nanoTime() : nanos;
     }
 
     /** Null if the thread has ended. */
     @Nullable
     Sample sample(Thread thread, boolean usedCpu) {
-        ThreadInfo info = Jvm.THREADS.getThreadInfo(thread.getId(), Integer.MAX_VALUE);
+        ThreadInfo info = Jvm.THREADS.getThreadInfo(thread.threadId(), Integer.MAX_VALUE);
         if (info == null) {
             return null;
         }

@@ -38,8 +38,7 @@ final class Contexts {
                 .properties(
                         "spring.profiles.active=dev",
                         "spring.reactor.netty.shutdown-quiet-period=0",
-                        "offload.schedulers.default.threads="
-                                + (Runtime.version().feature() >= 25 ? "virtual" : "platform"));
+                        "offload.schedulers.default.threads=virtual");
     }
 
     /** A context with only the detector in it, in a dev profile unless the properties say otherwise. */

@@ -7,7 +7,6 @@ import static dev.offload.detection.blockhound.Contexts.small;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.example.hound.Calls;
-import com.example.hound.Handlers;
 import com.example.hound.Integrations;
 import com.example.hound.Parking;
 import dev.offload.support.App;
@@ -88,14 +87,8 @@ class InstallationIT {
     }
 
     @Test
-    void aControllerThatAnIntegrationNamesEitherBindsItsArgumentsOrIsNamedInANote() {
-        boolean noted = report(app).notes().stream()
-                .anyMatch(note -> note.contains(Handlers.class.getName()) && note.contains("parameter names"));
-
-        assertThat(app.get("/loop/nioFile").statusCode()).isEqualTo(noted ? 500 : 200);
-        assertThat(noted && Runtime.version().feature() >= 25)
-                .as("lost on a Java that the note recommends")
-                .isFalse();
+    void aControllerThatAnIntegrationNamesStillBindsItsArgumentsByName() {
+        assertThat(app.get("/loop/nioFile").statusCode()).isEqualTo(200);
     }
 
     @Test

@@ -12,7 +12,7 @@ class AotIT extends WebFluxChecks {
     Consumer run() throws IOException {
         return Consumer.run(
                 "aot",
-                platform,
+                boot,
                 "-Dspring.aot.enabled=true",
                 "-Dspring.profiles.active=dev",
                 "-XX:+AllowRedefinitionToAddDeleteMethods");

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@FieldSource("dev.offload.consumers.Platform#BOOTS")
+@FieldSource(Boot.EACH)
 class ClassPathIT {
 
     @Parameter

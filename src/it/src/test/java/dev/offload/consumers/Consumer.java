@@ -19,13 +19,15 @@ record Consumer(Process process, Path log) implements AutoCloseable {
 
     static final Duration DEADLINE = Duration.ofSeconds(90);
 
-    static Consumer run(String name, Platform platform, String... jvmOptions) throws IOException {
-        Path jar = Jar.of(name, platform.boot()).path();
-        List<String> command =
-                new ArrayList<>(List.of(platform.launcher().toString(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    static Consumer run(String name, String boot, String... jvmOptions) throws IOException {
+        Path jar = Jar.of(name, boot).path();
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC"));
         command.addAll(List.of(jvmOptions));
         command.addAll(List.of("-jar", jar.toString()));
-        Path log = Files.createTempFile(jar.getParent(), "java-" + platform.java() + "-", ".log");
+        Path log = Files.createTempFile(jar.getParent(), "run-", ".log");
         return new Consumer(
                 new ProcessBuilder(command)
                         .redirectErrorStream(true)

@@ -38,21 +38,19 @@ class FullWebFluxIT extends RunningConsumer {
     }
 
     @Parameter(0)
-    Platform platform;
+    String boot;
 
     @Parameter(1)
     Threads threads;
 
     static Stream<Arguments> runs() {
-        return Platform.all()
-                .flatMap(platform -> Stream.of(Threads.values())
-                        .filter(threads -> platform.java() >= 21 || threads == Threads.PLATFORM)
-                        .map(threads -> Arguments.of(platform, threads)));
+        return Boot.RELEASES.stream()
+                .flatMap(boot -> Stream.of(Threads.values()).map(threads -> Arguments.of(boot, threads)));
     }
 
     @Override
     Consumer run() throws IOException {
-        return Consumer.run("webflux-full", platform, "-Dreactor.netty.ioWorkerCount=1", threads.option);
+        return Consumer.run("webflux-full", boot, "-Dreactor.netty.ioWorkerCount=1", threads.option);
     }
 
     @Test

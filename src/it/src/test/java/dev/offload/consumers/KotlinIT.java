@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
-/** Has Gradle build {@code consumers/kotlin} against the packaged jars, and run its tests on Java 21. */
+/** Has Gradle build {@code consumers/kotlin} against the packaged jars, and run its tests. */
 class KotlinIT {
     private static final List<String> BOOTS =
-            List.of(Platform.OLDEST_BOOT, System.getProperty("boot.middle"), System.getProperty("boot.newest"));
+            List.of(Boot.OLDEST, System.getProperty("boot.middle"), System.getProperty("boot.newest"));
 
     @Test
     void coroutinesWorkOnEachBoot() throws IOException, InterruptedException {
@@ -26,7 +26,6 @@ class KotlinIT {
                 "--continue",
                 "-PoffloadRepository=" + System.getProperty("consumers.repository"),
                 "-PoffloadVersion=" + System.getProperty("offload.version"),
-                "-PtestJava=" + new Platform(Platform.OLDEST_BOOT, 21).launcher(),
                 "-Pboots=" + String.join(",", BOOTS)));
         BOOTS.forEach(boot -> command.addAll(List.of("test-" + boot, "--rerun")));
         Path project = Path.of(System.getProperty("consumers.directory"), "kotlin");

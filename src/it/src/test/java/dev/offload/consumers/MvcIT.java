@@ -6,18 +6,18 @@ import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 @ParameterizedClass
-@MethodSource(Platform.ALL)
+@FieldSource(Boot.EACH)
 class MvcIT extends RunningConsumer {
 
     @Parameter
-    Platform platform;
+    String boot;
 
     @Override
     Consumer run() throws IOException {
-        return Consumer.run("mvc", platform);
+        return Consumer.run("mvc", boot);
     }
 
     @Test

@@ -27,7 +27,7 @@ class PublishedFilesIT {
     /** Gradle takes the highest version that anyone asks for, even over the application's Boot release. */
     @Test
     void starterAsksForNoVersionNewerThanTheOldestBoots() {
-        Set<String> oldest = Pom.jarsOfBoot(Platform.OLDEST_BOOT);
+        Set<String> oldest = Pom.jarsOfBoot(Boot.OLDEST);
 
         assertThat(Pom.of(GROUP, STARTER, VERSION).dependencies())
                 .filteredOn(dependency -> !oldest.contains(dependency.jar()))

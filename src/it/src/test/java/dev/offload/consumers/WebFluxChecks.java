@@ -8,15 +8,15 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 /** What the plain WebFlux application does, with Spring AOT or without. */
 @ParameterizedClass
-@MethodSource(Platform.ALL)
+@FieldSource(Boot.EACH)
 abstract class WebFluxChecks extends RunningConsumer {
 
     @Parameter
-    Platform platform;
+    String boot;
 
     @Test
     void annotatedHandlerRunsOnTheSchedulerWithTheRequestId() {

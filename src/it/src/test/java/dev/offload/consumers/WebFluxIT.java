@@ -6,6 +6,6 @@ class WebFluxIT extends WebFluxChecks {
 
     @Override
     Consumer run() throws IOException {
-        return Consumer.run("webflux", platform);
+        return Consumer.run("webflux", boot);
     }
 }

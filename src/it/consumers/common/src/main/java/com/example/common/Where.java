@@ -9,8 +9,7 @@ public final class Where {
 
     public static String now() {
         Thread thread = Thread.currentThread();
-        // Thread.isVirtual() does not compile for Java 17.
-        boolean virtual = thread.getClass().getName().equals("java.lang.VirtualThread");
-        return "thread=%s virtual=%s requestId=%s ".formatted(thread.getName(), virtual, MDC.get("requestId"));
+        return "thread=%s virtual=%s requestId=%s "
+                .formatted(thread.getName(), thread.isVirtual(), MDC.get("requestId"));
     }
 }

@@ -230,9 +230,8 @@ class ResumptionTest :
     }
 
     @Test
-    fun `runs on the platform that the build names`() {
+    fun `runs on the Boot that the build names`() {
         assertThat(SpringBootVersion.getVersion()).isEqualTo(System.getProperty("boot"))
-        assertThat(Runtime.version().feature()).isEqualTo(21)
     }
 
     @ParameterizedTest
