@@ -39,7 +39,9 @@
     <blockhound.version>1.0.19.RELEASE</blockhound.version>
     <error-prone.version>2.54.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
-    <error-prone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</error-prone.options>
+    <!-- ReferenceEquality flags == on any type that could be subclassed. Tasks, subscribers and exchanges are compared
+         by identity throughout, as in Reactor. -->
+    <error-prone.options>-Xplugin:ErrorProne -Xep:ReferenceEquality:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</error-prone.options>
   </properties>
 
   <dependencyManagement>

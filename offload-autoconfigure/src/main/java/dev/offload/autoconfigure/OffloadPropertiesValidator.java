@@ -22,7 +22,7 @@ final class OffloadPropertiesValidator implements ConfigurationPropertiesBindHan
     @Override
     public BindHandler apply(BindHandler parent) {
         return new AbstractBindHandler(parent) {
-            /** Boot makes a handler for each properties bean. The application's own are not checked. */
+            // Boot makes a handler for each properties bean. The application's own are not checked.
             private boolean bindsOffloadProperties;
 
             @Override

@@ -39,7 +39,7 @@ class ContextPropagationTest {
 
     @Test
     void limitedIsKeptAndOneLineSaysWhatItGivesUp(CapturedOutput log) {
-        try (App unused = App.webFlux().properties(PROPERTY + "=LIMITED").start()) {
+        try (App _ = App.webFlux().properties(PROPERTY + "=LIMITED").start()) {
             assertThat(Hooks.isAutomaticContextPropagationEnabled()).isFalse();
             assertThat(log.getAll().lines().filter(line -> line.contains(PROPERTY + "=limited")))
                     .hasSize(1);
@@ -48,7 +48,7 @@ class ContextPropagationTest {
 
     @Test
     void otherApplicationsKeepBootsDefault(CapturedOutput log) {
-        try (App unused = App.nonWeb().start()) {
+        try (App _ = App.nonWeb().start()) {
             assertThat(Hooks.isAutomaticContextPropagationEnabled()).isFalse();
             assertThat(log.getAll()).doesNotContain(PROPERTY);
         }

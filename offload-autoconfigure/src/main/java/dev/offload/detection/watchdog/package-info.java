@@ -1,4 +1,3 @@
-/** Heartbeats to the threads that must not block, and the cause and culprit of each stall. Internal. */
 /** Sends heartbeats to event loops, samples those that are late, and reports their stalls. Internal. */
 @NullMarked
 package dev.offload.detection.watchdog;

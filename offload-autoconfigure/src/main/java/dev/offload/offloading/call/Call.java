@@ -96,7 +96,7 @@ public final class Call implements TaskOwner {
     }
 
     /** As {@link #of(ContextView)}, but null if the context was captured from a thread, as {@code block()}'s is. */
-    @SuppressWarnings("ReferenceEquality") // A captured caller is an equal copy.
+    // A captured caller is an equal copy.
     public static @Nullable Call enclosing(ContextView context) {
         Call call = of(context);
         return call != null && Caller.of(context) == Caller.of(call.context) ? call : null;
@@ -319,7 +319,7 @@ public final class Call implements TaskOwner {
             if (of(Caller.current()) == this) {
                 work.run();
             } else {
-                try (Scope unused = ThreadLocals.setFrom(context)) {
+                try (Scope _ = ThreadLocals.setFrom(context)) {
                     work.run();
                 }
             }

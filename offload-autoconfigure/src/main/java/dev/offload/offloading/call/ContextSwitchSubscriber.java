@@ -81,7 +81,7 @@ final class ContextSwitchSubscriber<T> implements CoreSubscriber<T>, Scannable {
         if (mdc != null) {
             MDC.clear();
         }
-        try (Scope unused = ThreadLocals.setFrom(threadLocals)) {
+        try (Scope _ = ThreadLocals.setFrom(threadLocals)) {
             signal.run();
         } finally {
             if (mdc != null) {

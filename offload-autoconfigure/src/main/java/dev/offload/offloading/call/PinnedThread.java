@@ -51,7 +51,7 @@ public final class PinnedThread {
         for (Call each = call; each != null; each = each.host == null ? null : each.host.call) {
             subscriptions.add(each.onCancel(() -> cancelled.complete(null)));
         }
-        var unused = cancelled.thenRun(pinned::wakeUp);
+        var _ = cancelled.thenRun(pinned::wakeUp);
         try {
             // Not contextWrite, which would reset thread-locals that advice around the method has set.
             subscriptions.add(source.materialize()

@@ -18,7 +18,7 @@ final class ConnectionWindow {
 
     static void widen(Channel connection) {
         if (connection.attr(WIDENED).setIfAbsent(true) == null) {
-            var unused = connection.writeAndFlush(new DefaultHttp2WindowUpdateFrame(EXTRA_BYTES));
+            var _ = connection.writeAndFlush(new DefaultHttp2WindowUpdateFrame(EXTRA_BYTES));
         }
     }
 }

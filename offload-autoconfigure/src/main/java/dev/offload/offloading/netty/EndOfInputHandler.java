@@ -96,8 +96,7 @@ final class EndOfInputHandler extends ChannelInboundHandlerAdapter {
         if (event instanceof ChannelInputShutdownEvent) {
             inputEnded = true;
             context.pipeline().addFirst(new NoMoreReads());
-            var unused =
-                    context.executor().schedule(this::closeChannel, queued ? 0 : GRACE_MILLIS, TimeUnit.MILLISECONDS);
+            var _ = context.executor().schedule(this::closeChannel, queued ? 0 : GRACE_MILLIS, TimeUnit.MILLISECONDS);
         }
         context.fireUserEventTriggered(event);
     }
@@ -112,7 +111,7 @@ final class EndOfInputHandler extends ChannelInboundHandlerAdapter {
     }
 
     private void closeChannel() {
-        var unused = channel.close();
+        var _ = channel.close();
     }
 
     /** Reactor Netty asks for the next request, and on Netty 4.2's epoll transport a read after the end of input fails. */

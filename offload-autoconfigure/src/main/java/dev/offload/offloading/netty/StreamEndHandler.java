@@ -40,7 +40,7 @@ final class StreamEndHandler extends ChannelInboundHandlerAdapter {
     /** Later, so that Netty has noted the stream's end and does not answer with a reset of its own. */
     private void closeStream() {
         stream.eventLoop().execute(() -> {
-            var unused = stream.close();
+            var _ = stream.close();
         });
     }
 }

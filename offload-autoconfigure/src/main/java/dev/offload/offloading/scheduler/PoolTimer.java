@@ -33,7 +33,7 @@ public final class PoolTimer {
 
     /** Runs a short action that does not block. */
     public void after(long nanos, Runnable action) {
-        var unused = schedule(nanos, action);
+        var _ = schedule(nanos, action);
     }
 
     /** As {@link #after}, for an action that may be cancelled. */

@@ -38,7 +38,6 @@ final class InboundMessages extends BaseSubscriber<WebSocketMessage> {
     }
 
     /** Whether this is the error with which the server reported that the connection is gone. */
-    @SuppressWarnings("ReferenceEquality")
     boolean isDisconnection(Throwable error) {
         return closed && error == failure;
     }

@@ -66,7 +66,6 @@ final class OffloadedSession implements WebSocketSession {
     }
 
     /** After a plain {@code subscribe()}, only the thread tells whom the subscriber works for. */
-    @SuppressWarnings("ReferenceEquality")
     private boolean isOwn(ContextView subscriber) {
         Caller known = Caller.of(subscriber);
         Caller caller = known != null ? known : Caller.current();

@@ -136,7 +136,7 @@ class ClientsIT {
     @Test
     void responseThatNobodyTakesFreesItsConnection() throws IOException {
         try (Gate gate = new Gate()) {
-            try (RawClient unused = new RawClient(app, "GET /returned/held")) {
+            try (RawClient _ = new RawClient(app, "GET /returned/held")) {
                 answerWhileFull(gate);
             }
             Meters.await(app, 1, "offload.task.cancellations");

@@ -106,7 +106,7 @@ class BeanMethodsTest {
 
     @Test
     void futureStartsAtOnceWithItsCallersContext() {
-        try (var unused = MDC.putCloseable("requestId", "r")) {
+        try (var _ = MDC.putCloseable("requestId", "r")) {
             assertThat(service.stage()).succeedsWithin(DEADLINE);
         }
         assertEvents("body");

@@ -128,7 +128,7 @@ class EndOfInputIT {
         @ParameterizedTest
         @ValueSource(strings = {"/plain-never", "/never"})
         void handlerThatOnlyWaitsIsCancelledWhenItsClientLeaves(String path) throws IOException {
-            try (RawClient unused = post(path, 10)) {
+            try (RawClient _ = post(path, 10)) {
                 eventually(() -> assertThat(RUNS).hasValue(1));
             }
 
@@ -161,7 +161,7 @@ class EndOfInputIT {
         })
         void queuedPostNeverRunsAfterItsClientLeaves(String path, int bytes, int clients) throws IOException {
             try (Gate held = gate) {
-                var unused = app.getAsync("/holds");
+                var _ = app.getAsync("/holds");
                 held.awaitArrivals(1);
                 for (int i = 0; i < clients; i++) {
                     try (RawClient client = post(path, bytes)) {
@@ -179,7 +179,7 @@ class EndOfInputIT {
 
         @Test
         void queuedPostGetsItsWholeBody() throws IOException {
-            var unused = app.getAsync("/holds");
+            var _ = app.getAsync("/holds");
             gate.awaitArrivals(1);
             try (RawClient client = post("/offloaded", 200_000)) {
                 Meters.await(app, 1, "offload.scheduler.queued");

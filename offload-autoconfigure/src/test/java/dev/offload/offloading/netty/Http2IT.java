@@ -93,7 +93,7 @@ class Http2IT {
         gate = new Gate();
         try (Gate held = gate) {
             for (int i = 0; i < THREADS; i++) {
-                var unused = app.getAsync("/holds");
+                var _ = app.getAsync("/holds");
             }
             held.awaitArrivals(THREADS);
             Disposable post = client(HttpClient.create(connections))
@@ -110,7 +110,7 @@ class Http2IT {
 
             if (disconnects) {
                 // From the pipeline's head, as the codec would wait for its streams.
-                var unused = socket.join().pipeline().firstContext().close();
+                var _ = socket.join().pipeline().firstContext().close();
             } else {
                 post.dispose();
             }

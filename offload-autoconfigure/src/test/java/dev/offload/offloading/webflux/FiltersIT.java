@@ -163,7 +163,7 @@ class FiltersIT {
         @ValueSource(strings = {"pass", "after"})
         void chainHoldsNoPermitAndIsCancelledWhileTheFiltersSchedulerIsFull(String style) throws IOException {
             try (Gate gate = new Gate()) {
-                try (RawClient unused = new RawClient(app, "GET /never", "Style", style)) {
+                try (RawClient _ = new RawClient(app, "GET /never", "Style", style)) {
                     eventually(() -> assertThat(EVENTS).contains("subscribed"));
                     app.bean(Offload.class).on("filters").call(gate::pass).subscribe();
                     gate.awaitArrivals(1);

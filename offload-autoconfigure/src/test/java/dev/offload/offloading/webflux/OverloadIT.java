@@ -171,7 +171,7 @@ class OverloadIT {
     @Test
     void hungUserOfTheSchedulerLeavesRoomForAnotherHandler() {
         IntStream.range(0, 60).forEach(i -> {
-            var unused = app.getAsync("/scheduler/hung");
+            var _ = app.getAsync("/scheduler/hung");
         });
         gate.awaitArrivals(36);
         Meters.await(app, 24, "offload.scheduler.queued");

@@ -137,7 +137,7 @@ class RejectionTest {
     void clientThatHangsUpFreesItsSlotAndItsHandlerNeverRuns() throws IOException {
         app.bean(Offload.class).on("roomy").call(gate::pass).subscribe();
         gate.awaitArrivals(1);
-        try (RawClient unused = new RawClient(app, "GET /roomy")) {
+        try (RawClient _ = new RawClient(app, "GET /roomy")) {
             Meters.await(app, 1, "offload.scheduler.queued");
         }
 
@@ -153,7 +153,7 @@ class RejectionTest {
             String path, int errors, CapturedOutput log) throws IOException {
         int before = log.length();
         double cancelled = Meters.read(app, "offload.task.cancellations", "state", "running");
-        try (RawClient unused = new RawClient(app, "GET " + path)) {
+        try (RawClient _ = new RawClient(app, "GET " + path)) {
             gate.awaitArrivals(1);
         }
         Meters.await(app, cancelled + 1, "offload.task.cancellations", "state", "running");

@@ -312,7 +312,7 @@ class WebSocketIT {
                 .doOnNext(produced::set)
                 .doOnCancel(() -> cancelled.complete(Where.now()))
                 .map(number -> session.textMessage(row))));
-        try (Client unused = new Client(app, "/offloaded", "r-1")) {
+        try (Client _ = new Client(app, "/offloaded", "r-1")) {
             awaitStandstill(produced);
             Meters.awaitIdle(app);
 
