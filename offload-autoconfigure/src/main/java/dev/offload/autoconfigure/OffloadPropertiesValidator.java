@@ -1,6 +1,8 @@
 package dev.offload.autoconfigure;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
@@ -18,6 +20,9 @@ import org.springframework.context.annotation.Role;
  */
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 final class OffloadPropertiesValidator implements ConfigurationPropertiesBindHandlerAdvisor {
+
+    /** What Boot leaves on a list's entry when the list is pasted, or written as in another format. */
+    private static final Pattern STRAY_CHARACTER = Pattern.compile("^[\\p{Z}\\p{Cf}\"'\\[]|[\\p{Z}\\p{Cf}\"']$");
 
     @Override
     public BindHandler apply(BindHandler parent) {
@@ -56,6 +61,15 @@ final class OffloadPropertiesValidator implements ConfigurationPropertiesBindHan
                         key,
                         value,
                         "a header name, such as X-Request-Id");
+            case "mdc-keys", "profiles" -> {
+                for (Object entry : (List<?>) value) {
+                    require(
+                            !STRAY_CHARACTER.matcher(entry.toString()).find(),
+                            "An entry of " + key,
+                            entry,
+                            "a name with no quote, bracket or invisible character, such as a no-break space, around it");
+                }
+            }
             default -> {}
         }
     }

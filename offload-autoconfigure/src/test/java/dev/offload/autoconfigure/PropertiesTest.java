@@ -123,6 +123,22 @@ class PropertiesTest {
                         new Blockhound(null, List.of("dev", "development", "local"), Mode.REPORT, List.of()))));
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "context.mdc-keys|tenant,\u00a0region|\u00a0region",
+                "context.mdc-keys|\"tenant,region\"|\"tenant",
+                "context.mdc-keys[0]|tenant\u200b|tenant\u200b",
+                "blockhound.profiles|[dev, local]|[dev"
+            })
+    void nameInAListThatCouldNeverMatchIsRefused(String key, String value, String entry) {
+        runner.withPropertyValues("offload." + key + "=" + value)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasStackTraceContaining("is '" + entry + "', but must be a name with no quote"));
+    }
+
     @Test
     void schedulerMayBeNamedLikeAKey() {
         runner.withPropertyValues("offload.schedulers.threshold.queue-capacity=0")
