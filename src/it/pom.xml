@@ -118,7 +118,7 @@
             <consumers.repository>${consumers.repository}</consumers.repository>
             <offload.version>${project.version}</offload.version>
             <boot.oldest>${spring-boot.oldest.version}</boot.oldest>
-            <boot.middle>4.1.4</boot.middle>
+            <boot.middle>4.1.3</boot.middle>
             <boot.newest>${spring-boot.version}</boot.newest>
           </systemPropertyVariables>
         </configuration>
