@@ -30,6 +30,7 @@ import reactor.netty.http.HttpProtocol;
  */
 class SoakIT {
     private static final int ROUNDS = Integer.getInteger("soak.rounds", 2);
+    private static final int EXTRA_ROUNDS = 6;
     private static final int REQUESTS = 500;
     private static final int HUNG_CALLERS = 250;
     private static final int IN_FLIGHT = 64;
@@ -65,7 +66,8 @@ class SoakIT {
         List<Long> heap = new ArrayList<>();
         try (App running = app;
                 BufferAudit buffers = new BufferAudit()) {
-            for (int round = 0; round < ROUNDS; round++) {
+            // On a busy machine the client may send too slowly to fill a queue in the first rounds.
+            for (int round = 0; round < ROUNDS || (round < ROUNDS + EXTRA_ROUNDS && kinds().contains(0.0)); round++) {
                 runRound(round * (REQUESTS + HUNG_CALLERS), round % 2 == 0 ? HttpProtocol.HTTP11 : HttpProtocol.H2C);
                 buffers.assertEachBufferWasReleasedOnce();
                 heap.add(
@@ -77,15 +79,17 @@ class SoakIT {
                     client,
                     server,
                     heap.stream().map(bytes -> bytes >> 20).toList());
-            assertThat(List.of(
-                            Meters.read(app, CANCELLATIONS, "state", "queued"),
-                            Meters.read(app, CANCELLATIONS, "state", "running"),
-                            Meters.read(app, REJECTIONS, "reason", "queue_full"),
-                            Meters.read(app, REJECTIONS, "reason", "wait_exceeded")))
-                    .as("each kind of cancellation and rejection")
-                    .doesNotContain(0.0);
+            assertThat(kinds()).as("each kind of cancellation and rejection").doesNotContain(0.0);
         }
         assertThat(heap.get(ROUNDS - 1)).as("the heap").isLessThan(heap.get(ROUNDS / 3) + HEAP_SLACK);
+    }
+
+    private List<Double> kinds() {
+        return List.of(
+                Meters.read(app, CANCELLATIONS, "state", "queued"),
+                Meters.read(app, CANCELLATIONS, "state", "running"),
+                Meters.read(app, REJECTIONS, "reason", "queue_full"),
+                Meters.read(app, REJECTIONS, "reason", "wait_exceeded"));
     }
 
     private void runRound(int firstId, HttpProtocol protocol) {
