@@ -26,7 +26,8 @@ public final class MethodNames {
         return nesting[0];
     }
 
-    private static String declaringMethod(String methodName) {
+    /** The method itself, or the one that declares it if it is a lambda. */
+    public static String declaringMethod(String methodName) {
         // javac writes lambda$place$0, and Kotlin place$lambda$0.
         String name = methodName.startsWith(LAMBDA) ? methodName.substring(LAMBDA.length()) : methodName;
         int suffix = name.indexOf('$');

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The innermost application method on one stack. */
+/** The innermost application method on one stack, and the handler that it was serving. */
 public final class Culprit {
 
     /** The name and the location where no frame is the application's. */
@@ -19,8 +19,10 @@ public final class Culprit {
     private final List<StackTraceElement> frames;
     private final Predicate<StackTraceElement> application;
     private final @Nullable StackTraceElement frame;
+    private final @Nullable Handler handler;
 
-    Culprit(List<StackTraceElement> frames, Predicate<StackTraceElement> application) {
+    Culprit(List<StackTraceElement> frames, Predicate<StackTraceElement> application, @Nullable Handler handler) {
+        this.handler = handler;
         this.frames = frames;
         this.application = application;
         this.frame = frames.stream().filter(application).findFirst().orElse(null);
@@ -37,6 +39,11 @@ public final class Culprit {
     /** {@code OrderController#place}. */
     public String name() {
         return frame == null ? UNKNOWN : MethodNames.of(frame.getClassName(), frame.getMethodName());
+    }
+
+    /** The handler, route, filter or listener that the code was serving, in the form of {@link #name()}. */
+    public String handler() {
+        return handler == null ? UNKNOWN : handler.name();
     }
 
     /** {@code OrderController.java:41}, or as much of it as the class was compiled with. */

@@ -2,6 +2,7 @@ package dev.offload.offloading.context;
 
 import dev.offload.offloading.scheduler.TaskOwner;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
@@ -30,6 +31,11 @@ public record Caller(
     /** The caller whose thread-locals the current thread has, which on a worker is not always the running task's. */
     public static @Nullable Caller current() {
         return CallerAccessor.current();
+    }
+
+    /** Lets another thread read this thread's {@link #current()} caller. The answer holds while this one is blocked. */
+    public static Supplier<@Nullable Caller> trackCurrentThread() {
+        return CallerAccessor.track();
     }
 
     public Context putInto(Context context) {

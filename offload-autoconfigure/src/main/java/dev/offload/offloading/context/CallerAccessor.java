@@ -5,6 +5,7 @@ import io.micrometer.context.ThreadLocalAccessor;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import reactor.core.scheduler.Schedulers;
@@ -14,16 +15,19 @@ import reactor.core.scheduler.Schedulers;
  * that remembers which MDC entries it added and which of the outer frame's it removed.
  */
 final class CallerAccessor implements ThreadLocalAccessor<Caller> {
-    private static final ThreadLocal<@Nullable Frame> FRAMES = new ThreadLocal<>();
+    private static final ThreadLocal<Frames> FRAMES = ThreadLocal.withInitial(Frames::new);
 
     static @Nullable Caller current() {
-        Frame frame = FRAMES.get();
-        return frame == null ? null : frame.caller;
+        return FRAMES.get().caller();
+    }
+
+    static Supplier<@Nullable Caller> track() {
+        return FRAMES.get()::caller;
     }
 
     /** Drops the frames of scopes that an exception left open. */
     static void clear() {
-        FRAMES.set(null);
+        FRAMES.get().top = null;
     }
 
     static boolean isEventLoop() {
@@ -34,7 +38,7 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
 
     /** The current caller, with the thread's whole MDC if the thread works for that caller alone. */
     static @Nullable Caller capture() {
-        Frame frame = FRAMES.get();
+        Frame frame = FRAMES.get().top;
         if (frame == null) {
             Map<String, String> mdc = isEventLoop() ? Map.of() : copyOfMdc();
             return mdc.isEmpty() ? null : new Caller(null, null, mdc);
@@ -78,18 +82,20 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
 
     @Override
     public void restore() {
-        Frame frame = FRAMES.get();
+        Frames frames = FRAMES.get();
+        Frame frame = frames.top;
         if (frame != null) {
-            FRAMES.set(frame.outer);
+            frames.top = frame.outer;
             frame.added.keySet().forEach(MDC::remove);
             frame.hidden.forEach(MDC::put);
         }
     }
 
     private static void push(@Nullable Caller caller) {
-        Frame outer = FRAMES.get();
+        Frames frames = FRAMES.get();
+        Frame outer = frames.top;
         Frame frame = new Frame(outer, caller);
-        FRAMES.set(frame);
+        frames.top = frame;
         if (outer != null) {
             outer.added.forEach(frame::hide);
         }
@@ -99,6 +105,18 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
             if (request != null) {
                 frame.add(RequestInfo.ID_KEY, request.id());
             }
+        }
+    }
+
+    /** One thread's stack. Only that thread writes it, and the watchdog reads it after stopping the thread for a sample. */
+    private static final class Frames {
+        @Nullable
+        Frame top;
+
+        @Nullable
+        Caller caller() {
+            Frame frame = top;
+            return frame == null ? null : frame.caller;
         }
     }
 
