@@ -40,21 +40,26 @@ async function callHandler(card) {
   buttons.forEach(button => button.disabled = false);
 }
 
-async function showCulprits() {
+function fill(selector, rows) {
+  const table = document.querySelector(selector);
+  table.replaceChildren();
+  for (const cells of rows) {
+    const row = table.insertRow();
+    cells.forEach(text => row.insertCell().textContent = text);
+  }
+}
+
+async function showReport() {
   try {
-    const {watchdog, blockhound} = JSON.parse(await get('actuator/offload'));
-    const rows = [
+    const {handlers, watchdog, blockhound} = JSON.parse(await get('actuator/offload'));
+    fill('#handlers', handlers.map(it =>
+      [it.handler, it.scheduler ? `scheduler ${it.scheduler}` : 'event loop', format(it.blockedMillis)]));
+    fill('#culprits', [
       ...watchdog.stalls.map(it => [it.culprit, it.location, 'watchdog', it.cause, it.count, format(it.maxMillis)]),
       ...blockhound.findings.map(it => [it.culprit, it.location, 'BlockHound', it.call, it.count, '']),
-    ];
-    const table = document.querySelector('#culprits');
-    table.replaceChildren();
-    for (const cells of rows) {
-      const row = table.insertRow();
-      cells.forEach(text => row.insertCell().textContent = text);
-    }
+    ]);
   } finally {
-    setTimeout(showCulprits, 1000);
+    setTimeout(showReport, 1000);
   }
 }
 
@@ -70,4 +75,4 @@ for (const card of document.querySelectorAll('.handler')) {
 }
 setInterval(checkHealth, 250);
 setInterval(redraw, 100);
-showCulprits();
+showReport();

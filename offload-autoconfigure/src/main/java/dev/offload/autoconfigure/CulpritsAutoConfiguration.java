@@ -6,8 +6,6 @@ import dev.offload.offloading.context.Caller;
 import dev.offload.offloading.method.BlockingMethods;
 import dev.offload.offloading.webflux.RequestHandlers;
 import java.util.List;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -40,10 +38,7 @@ public final class CulpritsAutoConfiguration {
     SmartInitializingSingleton offloadRequestTracking(Culprits culprits, ConfigurableListableBeanFactory beans) {
         return () -> {
             RequestHandlers handlers = new RequestHandlers(beans);
-            culprits.setRequestTrackers(() -> {
-                Supplier<@Nullable Caller> caller = Caller.trackCurrentThread();
-                return () -> handlers.of(caller.get());
-            });
+            culprits.setRequestHandlers(thread -> handlers.of(Caller.on(thread)));
         };
     }
 }

@@ -1,5 +1,6 @@
 package dev.offload.autoconfigure;
 
+import dev.offload.detection.findings.Allowances;
 import dev.offload.detection.findings.Culprits;
 import dev.offload.detection.watchdog.Watchdog;
 import dev.offload.metrics.WatchdogMeters;
@@ -17,7 +18,8 @@ public final class WatchdogAutoConfiguration {
     @Bean
     Watchdog offloadWatchdog(OffloadProperties properties, Culprits culprits) {
         OffloadProperties.Watchdog settings = properties.watchdog();
-        return new Watchdog(settings.enabled(), settings.threshold(), culprits);
+        Allowances allowances = Allowances.parse(properties.blockhound().allow(), culprits);
+        return new Watchdog(settings.enabled(), settings.threshold(), culprits, allowances);
     }
 
     @Bean

@@ -4,6 +4,7 @@ import dev.offload.detection.blockhound.BlockHoundReport;
 import dev.offload.detection.blockhound.BlockingCallDetector;
 import dev.offload.detection.findings.Culprit;
 import dev.offload.detection.findings.Culprits;
+import dev.offload.detection.findings.Handler;
 import dev.offload.detection.watchdog.Watchdog;
 import dev.offload.detection.watchdog.WatchdogReport;
 import dev.offload.offloading.method.BlockingMethod;
@@ -14,6 +15,8 @@ import dev.offload.offloading.scheduler.Pools;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -44,6 +47,7 @@ public class OffloadEndpoint {
     @ReadOperation
     public Overview overview() {
         return new Overview(
+                handlers(),
                 pools.all().stream().map(this::describe).toList(),
                 methods.all()
                         .map(this::describe)
@@ -51,6 +55,24 @@ public class OffloadEndpoint {
                         .toList(),
                 watchdog.report(),
                 detector.report());
+    }
+
+    /** Every mapped handler and route, and whatever else has blocked a loop, such as a filter. Worst first. */
+    private List<HandlerView> handlers() {
+        Map<String, Long> blocked = watchdog.blockedNanos();
+        Map<String, HandlerView> views = new TreeMap<>();
+        blocked.forEach((name, nanos) -> views.put(name, new HandlerView(name, null, Math.ceilDiv(nanos, 1_000_000))));
+        views.remove(Culprit.UNKNOWN);
+        for (Handler handler : culprits.handlers()) {
+            HandlerView known = views.get(handler.name());
+            if (known != null || handler.isMapped()) {
+                long millis = known == null ? 0 : known.blockedMillis();
+                views.put(handler.name(), new HandlerView(handler.name(), handler.scheduler(), millis));
+            }
+        }
+        return views.values().stream()
+                .sorted(Comparator.comparingLong(HandlerView::blockedMillis).reversed())
+                .toList();
     }
 
     private SchedulerView describe(Pool pool) {
@@ -86,11 +108,15 @@ public class OffloadEndpoint {
     }
 
     public record Overview(
+            List<HandlerView> handlers,
             List<SchedulerView> schedulers,
             List<MethodView> methods,
             WatchdogReport watchdog,
             BlockHoundReport blockhound)
             implements OperationResponseBody {}
+
+    /** {@code scheduler} is null for a handler that runs on the thread that calls it. */
+    public record HandlerView(String handler, @Nullable String scheduler, long blockedMillis) {}
 
     public record SchedulerView(
             String name,

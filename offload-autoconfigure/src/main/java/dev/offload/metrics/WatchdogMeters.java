@@ -57,6 +57,15 @@ public final class WatchdogMeters implements MeterBinder {
                     .record(nanos, NANOSECONDS);
         }
 
+        @Override
+        public void blocked(String group, String cause, String handler, long nanos) {
+            OffloadMeter.LOOP_BLOCKED
+                    .counter(group, cause, handler)
+                    .baseUnit("seconds")
+                    .register(registry)
+                    .increment(nanos / 1e9);
+        }
+
         private Timer lagTimer(String group) {
             return OffloadMeter.LOOP_LAG.histogram(group).register(registry);
         }

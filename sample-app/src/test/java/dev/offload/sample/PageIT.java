@@ -45,11 +45,13 @@ class PageIT {
         assertThat(text("#plain .reply")).startsWith("Built on reactor-http-");
         assertThat(count("#plot .check.slow")).isPositive();
         eventually(() -> text("#culprits").contains("ReportController#plain"));
+        eventually(() -> text("#handlers").matches("(?s)ReportController#plain event loop [\\d,]{5} ms\n.*"));
 
         int checks = count("#plot .check");
         eventually(() -> count("#plot .check") >= Math.min(checks + 12, 60));
         call("offloaded");
         assertThat(text("#offloaded .reply")).startsWith("Built on offload-default-");
+        assertThat(text("#handlers")).contains("ReportController#offloaded scheduler default 0 ms");
         assertThat(text("#culprits")).doesNotContain("ReportController#offloaded");
 
         assertThat(loadedAddresses()).isNotEmpty().allMatch(address -> address.startsWith(origin));
@@ -102,7 +104,7 @@ class PageIT {
                 .build();
         var options = new ChromeOptions()
                 .setBinary(Sample.program("chromium").toFile())
-                .addArguments("--headless", "--disable-gpu", "--no-first-run", "--window-size=1100,952")
+                .addArguments("--headless", "--disable-gpu", "--no-first-run", "--window-size=1100,1270")
                 .addArguments("--disable-quic", "--disable-background-networking", "--disable-component-update")
                 .addArguments("--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
         if ("root".equals(System.getProperty("user.name"))) {

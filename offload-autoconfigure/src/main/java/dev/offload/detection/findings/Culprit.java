@@ -19,10 +19,12 @@ public final class Culprit {
     private final List<StackTraceElement> frames;
     private final Predicate<StackTraceElement> application;
     private final @Nullable StackTraceElement frame;
+    private final HandlerIndex handlers;
     private final @Nullable Handler handler;
 
-    Culprit(List<StackTraceElement> frames, Predicate<StackTraceElement> application, @Nullable Handler handler) {
-        this.handler = handler;
+    Culprit(List<StackTraceElement> frames, Predicate<StackTraceElement> application, HandlerIndex handlers, @Nullable String ofRequest) {
+        this.handlers = handlers;
+        this.handler = handlers.find(frames, ofRequest);
         this.frames = frames;
         this.application = application;
         this.frame = frames.stream().filter(application).findFirst().orElse(null);
@@ -44,6 +46,56 @@ public final class Culprit {
     /** The handler, route, filter or listener that the code was serving, in the form of {@link #name()}. */
     public String handler() {
         return handler == null ? UNKNOWN : handler.name();
+    }
+
+    @Nullable
+    Handler servedHandler() {
+        return handler;
+    }
+
+    /** Whether the call is inside something that all handlers share, such as a log appender, and so not the handler's. */
+    public boolean isInSharedInfrastructure() {
+        return infrastructure().isPresent();
+    }
+
+    /** The class of that shared component. */
+    public Optional<String> sharedInfrastructure() {
+        return infrastructure().map(Infrastructure::type);
+    }
+
+    Optional<Infrastructure> infrastructure() {
+        int end = position();
+        // An appender may be the application's own, and is then known by the library that calls it.
+        while (frame != null && end < frames.size() && isApplication(end)) {
+            end++;
+        }
+        boolean ownAppender = end > position() && end < frames.size() && Infrastructure.isAppender(frames.get(end - 1));
+        return Infrastructure.in(frames.subList(0, ownAppender ? end + 1 : position()));
+    }
+
+    /** The first frame, from the culprit to the next operator, of a method that has {@code @Blocking}. */
+    Optional<StackTraceElement> annotatedFrame() {
+        return callers().stream()
+                .takeWhile(caller -> !Libraries.isOperator(caller.getClassName()))
+                .filter(handlers::isAnnotated)
+                .findFirst();
+    }
+
+    /** The class that an operator called, which names the component where no frame is the application's. */
+    Optional<String> component() {
+        return frames.subList(0, innermostOperator()).reversed().stream()
+                .map(StackTraceElement::getClassName)
+                .filter(type -> !Libraries.isGenerated(type) && !type.startsWith("java."))
+                .findFirst();
+    }
+
+    /** The stack from the culprit outwards or, if there is none, from the innermost operator. */
+    List<StackTraceElement> callers() {
+        return frames.subList(position(), frames.size());
+    }
+
+    private int position() {
+        return frame == null ? innermostOperator() : frames.indexOf(frame);
     }
 
     /** {@code OrderController.java:41}, or as much of it as the class was compiled with. */

@@ -2,8 +2,9 @@ package dev.offload.detection.findings;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the application's code on a stack. It loads no application class and takes no lock, so any thread may call it.
@@ -12,7 +13,7 @@ public final class Culprits {
 
     private final List<String> applicationPrefixes;
     private volatile HandlerIndex handlers = new HandlerIndex();
-    private volatile Supplier<RequestTracker> trackers = () -> RequestTracker.NONE;
+    private volatile Function<Thread, @Nullable String> requestHandlers = _ -> null;
 
     /** Each package stands for its subpackages too. There may be none. */
     public Culprits(Collection<String> applicationPackages) {
@@ -29,13 +30,14 @@ public final class Culprits {
         return handlers.all();
     }
 
-    /** {@code trackers} supplies the tracker of the thread that calls it. */
-    public void setRequestTrackers(Supplier<RequestTracker> trackers) {
-        this.trackers = trackers;
+    /** Sets what answers {@link #handlerOfRequestOn}. */
+    public void setRequestHandlers(Function<Thread, @Nullable String> requestHandlers) {
+        this.requestHandlers = requestHandlers;
     }
 
-    public RequestTracker trackCurrentThread() {
-        return trackers.get();
+    /** Null if the thread is working for no request, or for one that has not been mapped to a handler. */
+    public @Nullable String handlerOfRequestOn(Thread thread) {
+        return requestHandlers.apply(thread);
     }
 
     /** Whether the class of this name belongs to a library that is known. */
@@ -51,20 +53,19 @@ public final class Culprits {
         return find(List.of(stack));
     }
 
-    /** For the stack of another thread, which {@code request} tracks. */
-    public Culprit find(StackTraceElement[] stack, RequestTracker request) {
-        return find(List.of(stack), request);
+    /** For the stack of another thread, with the {@link #handlerOfRequestOn} that thread. */
+    public Culprit find(StackTraceElement[] stack, @Nullable String ofRequest) {
+        return find(List.of(stack), ofRequest);
     }
 
     Culprit find(List<StackTraceElement> frames) {
-        return find(frames, trackCurrentThread());
+        return find(frames, handlerOfRequestOn(Thread.currentThread()));
     }
 
-    private Culprit find(List<StackTraceElement> frames, RequestTracker request) {
-        Handler handler = handlers.find(frames, request.handler());
+    private Culprit find(List<StackTraceElement> frames, @Nullable String ofRequest) {
         Predicate<StackTraceElement> application = frame -> inApplicationPackage(frame.getClassName());
         return new Culprit(
-                frames, frames.stream().anyMatch(application) ? application : guessApplication(frames), handler);
+                frames, frames.stream().anyMatch(application) ? application : guessApplication(frames), handlers, ofRequest);
     }
 
     /** The longer prefix decides, as the application's package may be inside a library's, or contain it. */

@@ -4,8 +4,10 @@ import dev.offload.util.MethodNames;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ public final class HandlerIndex {
     private final Map<String, Handler> byName = new TreeMap<>();
     private final Map<Site, Handler> bySite = new HashMap<>();
     private final Map<String, Handler> byClass = new HashMap<>();
+    private final Set<Site> annotated = new HashSet<>();
 
     /** Adds a handler whose body is {@code method} of the class named {@code type}. */
     public void add(Handler handler, String type, String method) {
@@ -34,6 +37,15 @@ public final class HandlerIndex {
     /** Lets every method of a class with one purpose, such as a filter's, stand for {@code handler}. */
     public void addClass(Handler handler, String type) {
         byClass.put(type, handler);
+    }
+
+    /** Notes a method that {@code @Blocking} offloads, whether or not it is a handler. */
+    public void addAnnotated(String type, String method) {
+        annotated.add(new Site(type, method));
+    }
+
+    boolean isAnnotated(StackTraceElement frame) {
+        return annotated.contains(Site.of(frame));
     }
 
     /** Sorted by name. */
@@ -69,7 +81,7 @@ public final class HandlerIndex {
 
     /** A handler that another one calls is its helper, unless the caller only routes or is a library's. */
     private static boolean replaces(Handler outer, Handler inner) {
-        return outer.kind() == Handler.Kind.MAPPED ? !outer.library() || inner.library() : !inner.isMapped() && !outer.library();
+        return (!outer.library() || inner.library()) && (outer.kind() == Handler.Kind.MAPPED || !inner.isMapped());
     }
 
     private @Nullable Handler at(StackTraceElement frame) {

@@ -17,6 +17,7 @@ public final class Libraries {
                     com.zaxxer org.postgresql org.h2 com.mysql org.mariadb oracle com.microsoft org.sqlite io.r2dbc
                     com.mongodb org.bson io.lettuce redis.clients org.redisson com.datastax com.rabbitmq
                     okhttp3 okio retrofit2 feign io.grpc software.amazon com.amazonaws com.azure
+                    org.springdoc io.swagger org.webjars com.github.luben org.attoparser com.netflix io.rsocket
                     org.junit org.mockito org.assertj org.awaitility org.jacoco
                     """.strip().split("\\s+")).map(name -> name + ".").toList();
 

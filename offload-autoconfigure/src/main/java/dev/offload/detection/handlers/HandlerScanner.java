@@ -58,9 +58,14 @@ public final class HandlerScanner {
         }
         for (Method method : ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
             Handler.Kind kind = kinds.of(method);
+            String scheduler = scheduler(type, method);
+            String declaring = method.getDeclaringClass().getName();
+            if (scheduler != null) {
+                index.addAnnotated(declaring, method.getName());
+            }
             if (kind != null) {
-                Handler handler = new Handler(BlockingMethod.nameOf(type, method), kind, library, scheduler(type, method));
-                index.add(handler, method.getDeclaringClass().getName(), method.getName());
+                Handler handler = new Handler(BlockingMethod.nameOf(type, method), kind, library, scheduler);
+                index.add(handler, declaring, method.getName());
                 if (kind == Handler.Kind.FILTER && !Annotations.isBeanMethod(method)) {
                     index.addClass(handler, type.getName());
                 }

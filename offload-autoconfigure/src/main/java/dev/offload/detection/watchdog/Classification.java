@@ -21,6 +21,10 @@ record Classification(Cause cause, @Nullable Sample sample, boolean named, boole
         return describe(Culprit::name);
     }
 
+    String handler() {
+        return describe(Culprit::handler);
+    }
+
     String location() {
         return describe(Culprit::location);
     }

@@ -10,6 +10,7 @@ final class LoopMonitor {
     static volatile boolean suspended;
 
     final String group;
+    final LoopProfiler profiler;
 
     private final Thread thread;
     private final LoopGroup.Loop loop;
@@ -22,7 +23,7 @@ final class LoopMonitor {
     private volatile @Nullable Stall stall;
     private long lastResponsive;
 
-    LoopMonitor(Thread thread, LoopGroup.Loop loop, Timing timing, ThreadSampler sampler, StallReporter reporter) {
+    LoopMonitor(Thread thread, LoopGroup.Loop loop, Timing timing, ThreadSampler sampler, BlockedCalls calls, StallReporter reporter) {
         this.thread = thread;
         this.loop = loop;
         this.timing = timing;
@@ -30,6 +31,7 @@ final class LoopMonitor {
         this.reporter = reporter;
         idleDetector = new IdleDetector(thread, sampler);
         group = reporter.groupOf(thread);
+        profiler = new LoopProfiler(thread, group, sampler, calls, reporter.blockedTime);
         lastResponsive = System.nanoTime() - timing.period();
     }
 
@@ -46,7 +48,7 @@ final class LoopMonitor {
                 heartbeat = new Heartbeat(lastResponsive, timing.period());
                 loop.execute(heartbeat);
             } else if (stall == null) {
-                stall = new Stall(thread, group, heartbeat, timing, sampler);
+                stall = new Stall(thread, group, heartbeat, timing, sampler, reporter.warmups);
             }
             return true;
         } catch (RejectedExecutionException e) {

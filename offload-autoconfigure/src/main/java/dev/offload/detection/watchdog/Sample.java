@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 record Sample(Cause cause, Culprit culprit, @Nullable Holder holder) {
 
     /** The thread that has the lock. A virtual thread's stack cannot be read, and is empty. */
-    record Holder(String thread, Culprit position) {}
+    record Holder(String thread, Culprit position, Cause cause) {}
 
     /** Whether the application's method is what the loop runs or waits in. */
     boolean isApplication() {

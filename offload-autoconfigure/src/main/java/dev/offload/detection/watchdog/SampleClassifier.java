@@ -4,6 +4,7 @@ import static dev.offload.detection.findings.Libraries.isIn;
 
 import java.lang.management.LockInfo;
 import java.lang.management.ThreadInfo;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ final class SampleClassifier {
 
     private static final List<String> JDK = List.of("java.", "javax.", "jdk.", "sun.", "com.sun.");
     private static final List<String> NATIVE_IO = List.of("java.io.", "java.net.", "sun.nio.", "java.lang.Process");
+    private static final List<String> NETWORK = List.of("java.net.", "sun.nio.ch.Net", "sun.nio.ch.SocketDispatcher");
     private static final List<String> LOCKS =
             List.of("java.util.concurrent.locks.Reentrant", "java.util.concurrent.locks.StampedLock");
     private static final List<String> EXECUTORS = List.of("io.netty.", "java.util.concurrent.ThreadPoolExecutor");
@@ -31,14 +33,16 @@ final class SampleClassifier {
 
     private SampleClassifier() {}
 
-    /** {@code CPU} means only that the thread could run; its CPU time shows whether it did. */
-    static Cause classify(ThreadInfo thread, boolean usedCpu) {
-        StackTraceElement[] stack = thread.getStackTrace();
+    /**
+     * {@code CPU} means only that the thread could run; its CPU time shows whether it did. Unless {@code mayBeLoading},
+     * time in a class loader is not taken for warm-up.
+     */
+    static Cause classify(ThreadInfo thread, StackTraceElement[] stack, boolean usedCpu, boolean mayBeLoading) {
         // A loop that waits for work, with a heartbeat in its queue, has been woken but has got no CPU.
         if (stack.length == 0 || isWaitingForWork(stack)) {
             return Cause.PAUSE;
         }
-        if (isWarmingUp(stack)) {
+        if (isWarmingUp(stack, mayBeLoading)) {
             return Cause.WARMUP;
         }
         return switch (thread.getThreadState()) {
@@ -48,10 +52,10 @@ final class SampleClassifier {
         };
     }
 
-    static boolean isWarmingUp(StackTraceElement[] stack) {
+    private static boolean isWarmingUp(StackTraceElement[] stack, boolean mayBeLoading) {
         for (StackTraceElement frame : stack) {
             String method = frame.getMethodName();
-            if (method.equals("<clinit>") || method.equals("forName0") || isIn(frame, LOADING)) {
+            if (method.equals("<clinit>") || (mayBeLoading && (method.equals("forName0") || isIn(frame, LOADING)))) {
                 return true;
             }
         }
@@ -65,6 +69,16 @@ final class SampleClassifier {
             }
         }
         return false;
+    }
+
+    static boolean isWakingSelector(StackTraceElement[] stack) {
+        return Arrays.stream(stack)
+                .takeWhile(frame -> isIn(frame, JDK))
+                .anyMatch(frame -> frame.getMethodName().equals("wakeup"));
+    }
+
+    static boolean isOnNetwork(StackTraceElement[] stack) {
+        return isIn(stack[0], NETWORK);
     }
 
     private static boolean isLock(@Nullable LockInfo lock) {
@@ -83,7 +97,7 @@ final class SampleClassifier {
         return isIn(top, JDK) ? isIn(top, NATIVE_IO) : !usedCpu;
     }
 
-    private static boolean isCalledByNetty(StackTraceElement[] stack) {
+    static boolean isCalledByNetty(StackTraceElement[] stack) {
         for (StackTraceElement frame : stack) {
             if (!isIn(frame, JDK)) {
                 return frame.getClassName().startsWith("io.netty.");

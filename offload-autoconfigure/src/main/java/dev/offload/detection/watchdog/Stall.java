@@ -1,5 +1,6 @@
 package dev.offload.detection.watchdog;
 
+import dev.offload.detection.findings.Culprit;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,8 @@ final class Stall {
 
     private final Timing timing;
     private final ThreadSampler sampler;
+    private final Warmups warmups;
+    private final long loadedClasses;
     private final StallClassifier classifier;
     private volatile Classification classification = Classification.PAUSE;
 
@@ -24,12 +27,14 @@ final class Stall {
     private long nextSampleAt;
     private long cpuTime = -1;
 
-    Stall(Thread thread, String group, Heartbeat heartbeat, Timing timing, ThreadSampler sampler) {
+    Stall(Thread thread, String group, Heartbeat heartbeat, Timing timing, ThreadSampler sampler, Warmups warmups) {
         this.thread = thread;
         this.group = group;
         this.heartbeat = heartbeat;
         this.timing = timing;
         this.sampler = sampler;
+        this.warmups = warmups;
+        loadedClasses = sampler.loadedClasses();
         classifier = new StallClassifier(timing.threshold());
         nextSampleAt = timing.period();
         sampledAt = Math.min(heartbeat.waited(System.nanoTime()), nextSampleAt) - timing.sampleInterval(0);
@@ -44,7 +49,7 @@ final class Stall {
         long elapsed = age - sampledAt;
         long cpuNow = sampler.cpuTime(thread);
         long cpu = cpuTime == -1 ? 0 : Math.max(0, cpuNow - cpuTime);
-        Sample sample = sampler.sample(thread, cpu * 2 > elapsed);
+        Sample sample = sampler.sample(thread, cpu * 2 > elapsed, this::mayBeLoading);
         // Once the heartbeat is answered, the stack is that of whatever came next.
         if (sample != null && !heartbeat.isAnswered()) {
             classifier.add(sample, elapsed, Math.max(0, age - nextSampleAt), cpu);
@@ -55,6 +60,15 @@ final class Stall {
         nextSampleAt = age + timing.sampleInterval(age);
     }
 
+    private boolean mayBeLoading(Culprit culprit) {
+        return !warmups.contains(culprit) || sampler.loadedClasses() != loadedClasses;
+    }
+
+    /** The part of the stall that went to the work of {@code sample}, from 0 to 1. */
+    double shareOf(Sample sample) {
+        return classifier.shareOf(sample);
+    }
+
     Classification classification() {
         return classification;
     }
@@ -63,13 +77,16 @@ final class Stall {
         Classification current = classification;
         long millis = TimeUnit.NANOSECONDS.toMillis(heartbeat.stallLength(System.nanoTime()));
         return new WatchdogReport.InProgress(
-                current.culprit(), current.cause().tag(), group, millis, current.location(), current.stack());
+                current.handler(), current.culprit(), current.cause().tag(), group, millis, current.location(), current.stack());
     }
 
-    /** Only another warning replaces a warning, so that the meter shows a culprit that the log has named. */
+    /**
+     * The first culprit that is warned of stays the stall's, so that it has one warning and the meter agrees with the
+     * log. Only once the loop is stuck can another take its place: the one that it is stuck in.
+     */
     void classify(boolean ended) {
         Classification next = classifier.classify(ended);
-        if (next.warn() || !classification.warn()) {
+        if (!classification.warn() || (next.warn() && !ended && sampledAt >= timing.stuckAfter())) {
             classification = next;
         }
     }

@@ -30,7 +30,7 @@ final class StallClassifier {
 
     /** {@code late} is the part of {@code elapsed} by which the sample was overdue. */
     void add(Sample sample, long elapsed, long late, long cpu) {
-        Key key = new Key(sample.cause(), sample.site());
+        Key key = Key.of(sample);
         if (groups.size() == MAX_GROUPS && !groups.containsKey(key)) {
             longestFirst().reduce((a, b) -> b).ifPresent(groups.values()::remove);
         }
@@ -64,6 +64,11 @@ final class StallClassifier {
                 .findFirst()
                 .map(group -> new Classification(cause, group.representative(), cause != Cause.CPU, false))
                 .orElse(Classification.PAUSE);
+    }
+
+    double shareOf(Sample sample) {
+        SampleGroup group = groups.get(Key.of(sample));
+        return group == null ? 0 : (double) group.nanos / total;
     }
 
     /** One long call explains a stall whatever else is in it. Many short calls do if they make up most of it. */
@@ -124,5 +129,10 @@ final class StallClassifier {
         return groups.values().stream().sorted((a, b) -> Long.compare(b.nanos, a.nanos));
     }
 
-    private record Key(Cause cause, String site) {}
+    private record Key(Cause cause, String site, String handler) {
+
+        static Key of(Sample sample) {
+            return new Key(sample.cause(), sample.site(), sample.culprit().handler());
+        }
+    }
 }

@@ -29,14 +29,15 @@ final class StallHistory {
             culprit = (classification.cause().isFault() ? faults : warmups).admit(culprit);
         }
         String cause = classification.cause().tag();
-        List<String> key = List.of(culprit, cause, group);
+        List<String> key = List.of(culprit, cause, group, classification.handler());
         if (totals.size() >= MAX_ENTRIES && !totals.containsKey(key)) {
-            key = List.of(BoundedNames.OTHER, cause, BoundedNames.OTHER);
+            key = List.of(BoundedNames.OTHER, cause, BoundedNames.OTHER, BoundedNames.OTHER);
         }
         long millis = NANOSECONDS.toMillis(nanos);
         totals.merge(
                 key,
                 new Stalls(
+                        key.get(3),
                         key.get(0),
                         cause,
                         key.get(2),
@@ -58,6 +59,7 @@ final class StallHistory {
     private static Stalls sum(Stalls a, Stalls b) {
         Stalls longest = a.maxMillis() >= b.maxMillis() ? a : b;
         return new Stalls(
+                a.handler(),
                 a.culprit(),
                 a.cause(),
                 a.group(),

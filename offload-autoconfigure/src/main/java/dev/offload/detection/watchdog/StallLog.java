@@ -3,6 +3,7 @@ package dev.offload.detection.watchdog;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.offload.detection.findings.AsyncLog;
+import dev.offload.detection.findings.Culprit;
 import dev.offload.util.BoundedNames;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -56,6 +57,10 @@ final class StallLog {
             repeats.nanos += nanos;
             repeats.longest = Math.max(repeats.longest, nanos);
         }
+    }
+
+    void blocksRepeatedly(Thread thread, Sample sample) {
+        writer.submit(log -> log.warn("{}", StallMessages.blocksRepeatedly(thread, sample)));
     }
 
     void nothingToWatch() {
@@ -117,8 +122,10 @@ final class StallLog {
     private String subject(Classification classification) {
         Sample sample = classification.sample();
         String name = classification.culprit();
-        if (sample != null && classification.warn() && !sample.culprit().isKnown()) {
-            name = ("Library code " + sample.site()).strip();
+        if (sample != null && classification.warn()) {
+            Culprit culprit = sample.culprit();
+            String own = culprit.isKnown() ? name : ("Library code " + sample.site()).strip();
+            name = culprit.sharedInfrastructure().orElse(own + StallMessages.serving(culprit));
         }
         return names.admit(name + " (" + classification.cause().tag() + ")");
     }

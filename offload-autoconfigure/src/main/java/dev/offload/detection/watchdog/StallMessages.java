@@ -4,6 +4,7 @@ import static dev.offload.detection.findings.AsyncLog.printable;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.offload.detection.findings.Advice;
+import dev.offload.detection.findings.Culprit;
 
 /** The wording of a stall in the log. */
 final class StallMessages {
@@ -15,17 +16,35 @@ final class StallMessages {
         Sample sample = classification.sample();
         return printable(thread.getName()) + " " + tense + " stalled for " + NANOSECONDS.toMillis(nanos) + " ms ("
                 + classification.cause().tag() + ")"
-                + (sample != null && classification.named() ? " in " + sample.culprit() : "")
+                + (sample != null && classification.named() ? " in " + place(sample.culprit()) : "")
                 + ".";
+    }
+
+    static String blocksRepeatedly(Thread thread, Sample sample) {
+        return printable(thread.getName()) + " is repeatedly blocked ("
+                + sample.cause().tag() + ") in " + place(sample.culprit()) + "." + details(sample, sample.cause());
+    }
+
+    /** Names the handler, unless it is the culprit itself or has only called what all handlers share. */
+    static String serving(Culprit culprit) {
+        String handler = culprit.handler();
+        return handler.equals(Culprit.UNKNOWN) || handler.equals(culprit.name()) || culprit.isInSharedInfrastructure()
+                ? ""
+                : " for " + handler;
+    }
+
+    private static String place(Culprit culprit) {
+        return culprit.sharedInfrastructure().orElseGet(() -> culprit + serving(culprit));
     }
 
     /** The fix, the stack, and the holder of the lock. */
     static String details(Classification classification) {
         Sample sample = classification.sample();
-        if (sample == null) {
-            return "";
-        }
-        String fix = classification.cause().isFault()
+        return sample == null ? "" : details(sample, classification.cause());
+    }
+
+    private static String details(Sample sample, Cause cause) {
+        String fix = cause.isFault()
                 ? Advice.forCulprit(sample.culprit())
                 : "Look for a class initialiser that does not return, or for a process that gets no CPU.";
         String text = "\nAll other work on this thread has to wait. " + fix

@@ -7,14 +7,18 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Passes what the monitors find to the log, the history and the listeners. It is kept across restarts. */
-final class StallReporter {
+final class StallReporter implements BlockedTime.Listener {
 
     private static final int MAX_GROUPS = 32;
+    private static final int MAX_HANDLERS = 200;
 
     final StallHistory history = new StallHistory();
+    final Warmups warmups = new Warmups();
+    final BlockedTime blockedTime;
 
     private final Timing timing;
     private final BoundedNames groupNames = new BoundedNames(MAX_GROUPS);
+    private final BoundedNames handlerNames = new BoundedNames(MAX_HANDLERS);
     private final Set<String> groups = new LinkedHashSet<>();
     private final Listeners<WatchdogListener> listeners = new Listeners<>();
     private volatile StallLog log;
@@ -23,6 +27,7 @@ final class StallReporter {
     StallReporter(Timing timing) {
         this.timing = timing;
         log = new StallLog(timing);
+        blockedTime = new BlockedTime(timing.threshold(), System::nanoTime, this);
     }
 
     synchronized void addListener(WatchdogListener listener) {
@@ -45,11 +50,35 @@ final class StallReporter {
 
     void stalling(Stall stall) {
         log.stalling(stall, stall.heartbeat.stallLength(System.nanoTime()));
+        Classification classification = stall.classification();
+        if (classification.warn() && classification.sample() instanceof Sample sample) {
+            blockedTime.stalling(sample);
+        }
     }
 
     void ended(Stall stall, long nanos) {
         log.ended(stall, nanos);
-        count(stall.group, stall.classification(), nanos);
+        Classification classification = stall.classification();
+        if (classification.sample() instanceof Sample sample) {
+            if (classification.warn()) {
+                long share = Math.round(nanos * stall.shareOf(sample));
+                blockedTime.stalled(stall.group, sample, classification.cause(), stall.heartbeat.sentAt, share);
+            } else if (classification.cause() == Cause.WARMUP) {
+                warmups.add(sample.culprit());
+            }
+        }
+        count(stall.group, classification, nanos);
+    }
+
+    @Override
+    public void charged(String group, Cause cause, String handler, long nanos) {
+        String tag = handlerNames.admit(handler);
+        listeners.publish(listener -> listener.blocked(group, cause.tag(), tag, nanos));
+    }
+
+    @Override
+    public void blocksRepeatedly(Thread thread, Sample sample) {
+        log.blocksRepeatedly(thread, sample);
     }
 
     void paused(String group, long nanos) {

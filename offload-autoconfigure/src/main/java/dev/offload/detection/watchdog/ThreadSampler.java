@@ -1,9 +1,11 @@
 package dev.offload.detection.watchdog;
 
+import dev.offload.detection.findings.Culprit;
 import dev.offload.detection.findings.Culprits;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads threads' stacks and CPU time. The management classes are loaded on first use. */
@@ -21,24 +23,40 @@ final class ThreadSampler {
         return nanos < 0 ? System.nanoTime() : nanos;
     }
 
-    /** Null if the thread has ended. */
+    long loadedClasses() {
+        return ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+    }
+
+    /** Has no stack, so that it stops no thread. Null if the thread has ended. */
     @Nullable
-    Sample sample(Thread thread, boolean usedCpu) {
+    ThreadInfo state(Thread thread) {
+        return Jvm.THREADS.getThreadInfo(thread.threadId());
+    }
+
+    /** {@code mayBeLoading} says whether that code may be loading classes for the first time. Null if the thread has ended. */
+    @Nullable
+    Sample sample(Thread thread, boolean usedCpu, Predicate<Culprit> mayBeLoading) {
         ThreadInfo info = Jvm.THREADS.getThreadInfo(thread.threadId(), Integer.MAX_VALUE);
         if (info == null) {
             return null;
         }
-        Cause cause = SampleClassifier.classify(info, usedCpu);
-        Sample.Holder holder = null;
-        if (cause == Cause.LOCK && info.getLockOwnerId() > 0) {
-            ThreadInfo owner = Jvm.THREADS.getThreadInfo(info.getLockOwnerId(), Integer.MAX_VALUE);
-            StackTraceElement[] stack = owner == null ? new StackTraceElement[0] : owner.getStackTrace();
-            holder = new Sample.Holder(String.valueOf(info.getLockOwnerName()), culprits.find(stack));
-            if (SampleClassifier.isWarmingUp(stack)) {
-                cause = Cause.WARMUP;
-            }
+        StackTraceElement[] stack = info.getStackTrace();
+        Culprit culprit = culprits.find(stack, culprits.handlerOfRequestOn(thread));
+        boolean loading = mayBeLoading.test(culprit);
+        Cause cause = SampleClassifier.classify(info, stack, usedCpu, loading);
+        Sample.Holder holder = cause == Cause.LOCK ? holder(info, loading) : null;
+        return new Sample(holder != null && holder.cause() == Cause.WARMUP ? Cause.WARMUP : cause, culprit, holder);
+    }
+
+    /** Null if the lock that {@code waiter} waits for has no single holder. */
+    Sample.@Nullable Holder holder(ThreadInfo waiter, boolean mayBeLoading) {
+        if (waiter.getLockOwnerId() <= 0) {
+            return null;
         }
-        return new Sample(cause, culprits.find(info.getStackTrace()), holder);
+        ThreadInfo owner = Jvm.THREADS.getThreadInfo(waiter.getLockOwnerId(), Integer.MAX_VALUE);
+        StackTraceElement[] stack = owner == null ? new StackTraceElement[0] : owner.getStackTrace();
+        Cause cause = owner == null ? Cause.PAUSE : SampleClassifier.classify(owner, stack, true, mayBeLoading);
+        return new Sample.Holder(String.valueOf(waiter.getLockOwnerName()), culprits.find(stack, null), cause);
     }
 
     private static final class Jvm {

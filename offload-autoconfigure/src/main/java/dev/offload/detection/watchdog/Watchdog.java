@@ -2,10 +2,12 @@ package dev.offload.detection.watchdog;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.offload.detection.findings.Allowances;
 import dev.offload.detection.findings.Culprits;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
@@ -26,19 +28,30 @@ public final class Watchdog implements SmartLifecycle {
     private final boolean enabled;
     private final Timing timing;
     private final ThreadSampler sampler;
+    private final BlockedCalls calls;
     private final StallReporter reporter;
     private final Set<LoopGroup> groups = ConcurrentHashMap.newKeySet();
     private volatile @Nullable WatchdogThread thread;
 
-    /** One that is not enabled starts no thread, and its report is empty. */
+    /** One that is not enabled starts no thread, and its report is empty. The allowances excuse no stall. */
+    public Watchdog(boolean enabled, Duration threshold, Culprits culprits, Allowances allowances) {
+        this(enabled, Timing.of(threshold), culprits, allowances);
+    }
+
+    /** With the built-in allowances only. */
     public Watchdog(boolean enabled, Duration threshold, Culprits culprits) {
         this(enabled, Timing.of(threshold), culprits);
     }
 
     Watchdog(boolean enabled, Timing timing, Culprits culprits) {
+        this(enabled, timing, culprits, Allowances.parse(List.of(), culprits));
+    }
+
+    private Watchdog(boolean enabled, Timing timing, Culprits culprits, Allowances allowances) {
         this.enabled = enabled;
         this.timing = timing;
         sampler = new ThreadSampler(culprits);
+        calls = new BlockedCalls(sampler, culprits, allowances);
         reporter = new StallReporter(timing);
         groups.add(new ParallelLoops());
     }
@@ -71,7 +84,7 @@ public final class Watchdog implements SmartLifecycle {
     @Override
     public synchronized void start() {
         if (enabled && thread == null) {
-            WatchdogThread next = new WatchdogThread(groups, timing, sampler, reporter);
+            WatchdogThread next = new WatchdogThread(groups, timing, sampler, calls, reporter);
             next.start();
             thread = next;
         }
@@ -101,6 +114,11 @@ public final class Watchdog implements SmartLifecycle {
                 .mapToLong(stall -> stall.heartbeat.stallLength(now))
                 .max()
                 .orElse(0);
+    }
+
+    /** The estimated time for which each handler has blocked a loop. One that never has is absent. */
+    public Map<String, Long> blockedNanos() {
+        return reporter.blockedTime.totals();
     }
 
     public WatchdogReport report() {

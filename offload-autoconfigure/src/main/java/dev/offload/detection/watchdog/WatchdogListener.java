@@ -9,4 +9,7 @@ public interface WatchdogListener {
     void lag(String group, long nanos);
 
     void stallEnded(String group, String cause, String culprit, long nanos);
+
+    /** An estimate of further time for which the handler has blocked a loop of the group. */
+    void blocked(String group, String cause, String handler, long nanos);
 }

@@ -18,16 +18,19 @@ final class WatchdogThread {
 
     private final Timing timing;
     private final ThreadSampler sampler;
+    private final BlockedCalls calls;
     private final StallReporter reporter;
+    private final ProfileSchedule profiling = new ProfileSchedule();
     private final LoopScanner scanner;
     private final Map<Thread, LoopMonitor> monitors = new ConcurrentHashMap<>();
     private final Thread thread = DaemonThreads.named("offload-watchdog").newThread(this::run);
     private volatile boolean stopped;
     private long nextHeartbeat = System.nanoTime();
 
-    WatchdogThread(Set<LoopGroup> groups, Timing timing, ThreadSampler sampler, StallReporter reporter) {
+    WatchdogThread(Set<LoopGroup> groups, Timing timing, ThreadSampler sampler, BlockedCalls calls, StallReporter reporter) {
         this.timing = timing;
         this.sampler = sampler;
+        this.calls = calls;
         this.reporter = reporter;
         scanner = new LoopScanner(groups);
     }
@@ -70,22 +73,41 @@ final class WatchdogThread {
 
     /** Returns the time until there is more to do. */
     private long round() {
-        if (System.nanoTime() - nextHeartbeat >= 0) {
+        long start = System.nanoTime();
+        boolean beats = start - nextHeartbeat >= 0;
+        boolean profiles = profiling.untilDue(start) <= 0;
+        if (beats) {
             scanner.scan(monitors::containsKey, this::watch);
+        }
+        // Before the heartbeats, which wake the loops.
+        boolean foundBlocked = profiles && profile(profiling.weight(start));
+        if (beats) {
             monitors().removeIf(monitor -> !monitor.sendHeartbeat());
             nextHeartbeat = System.nanoTime() + timing.period();
             reporter.roundDone(monitors.size());
+        }
+        if (profiles) {
+            profiling.looked(start, foundBlocked, nextHeartbeat);
         }
         long delay = Long.MAX_VALUE;
         for (LoopMonitor monitor : monitors()) {
             delay = Math.min(delay, monitor.sampleIfDue());
         }
-        return Math.min(delay, nextHeartbeat - System.nanoTime());
+        long now = System.nanoTime();
+        return Math.min(delay, Math.min(nextHeartbeat - now, profiling.untilDue(now)));
+    }
+
+    private boolean profile(long nanos) {
+        boolean foundBlocked = false;
+        for (LoopMonitor monitor : monitors()) {
+            foundBlocked |= monitor.profiler.look(nanos);
+        }
+        return foundBlocked;
     }
 
     private void watch(Thread loopThread, LoopGroup.Loop loop) {
         if (monitors.size() < MAX_LOOPS) {
-            monitors.put(loopThread, new LoopMonitor(loopThread, loop, timing, sampler, reporter));
+            monitors.put(loopThread, new LoopMonitor(loopThread, loop, timing, sampler, calls, reporter));
         }
     }
 

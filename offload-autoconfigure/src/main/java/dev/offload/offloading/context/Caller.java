@@ -2,7 +2,6 @@ package dev.offload.offloading.context;
 
 import dev.offload.offloading.scheduler.TaskOwner;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
@@ -33,9 +32,9 @@ public record Caller(
         return CallerAccessor.current();
     }
 
-    /** Lets another thread read this thread's {@link #current()} caller. The answer holds while this one is blocked. */
-    public static Supplier<@Nullable Caller> trackCurrentThread() {
-        return CallerAccessor.track();
+    /** The {@link #current()} caller of a platform thread. Another thread's is reliable only while that is blocked. */
+    public static @Nullable Caller on(Thread thread) {
+        return CallerAccessor.on(thread);
     }
 
     public Context putInto(Context context) {

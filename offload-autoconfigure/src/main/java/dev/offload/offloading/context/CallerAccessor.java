@@ -2,10 +2,12 @@ package dev.offload.offloading.context;
 
 import dev.offload.offloading.scheduler.TaskOwner;
 import io.micrometer.context.ThreadLocalAccessor;
+import java.lang.ref.WeakReference;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import reactor.core.scheduler.Schedulers;
@@ -15,14 +17,30 @@ import reactor.core.scheduler.Schedulers;
  * that remembers which MDC entries it added and which of the outer frame's it removed.
  */
 final class CallerAccessor implements ThreadLocalAccessor<Caller> {
-    private static final ThreadLocal<Frames> FRAMES = ThreadLocal.withInitial(Frames::new);
+    private static final ThreadLocal<Frames> FRAMES = ThreadLocal.withInitial(CallerAccessor::newFrames);
+
+    /** One entry for each live platform thread that has had a caller. */
+    private static final Map<Thread, WeakReference<Frames>> BY_THREAD = Collections.synchronizedMap(new WeakHashMap<>());
 
     static @Nullable Caller current() {
         return FRAMES.get().caller();
     }
 
-    static Supplier<@Nullable Caller> track() {
-        return FRAMES.get()::caller;
+    static @Nullable Caller on(Thread thread) {
+        if (thread.equals(Thread.currentThread())) {
+            return current();
+        }
+        WeakReference<Frames> known = BY_THREAD.get(thread);
+        Frames frames = known == null ? null : known.get();
+        return frames == null ? null : frames.caller();
+    }
+
+    private static Frames newFrames() {
+        Frames frames = new Frames();
+        if (!Thread.currentThread().isVirtual()) {
+            BY_THREAD.put(Thread.currentThread(), new WeakReference<>(frames));
+        }
+        return frames;
     }
 
     /** Drops the frames of scopes that an exception left open. */
@@ -108,7 +126,7 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
         }
     }
 
-    /** One thread's stack. Only that thread writes it, and the watchdog reads it after stopping the thread for a sample. */
+    /** One thread's stack. Only that thread writes it, and the watchdog reads it while the thread is blocked. */
     private static final class Frames {
         @Nullable
         Frame top;

@@ -112,6 +112,43 @@ class CulpritsTest {
         assertThat(culprits.find(stack(frames)).stack()).hasSizeBetween(30, 40);
     }
 
+    @Test
+    void aBlockedAppenderIsNamedButAnArgumentThatItFormatsIsTheApplications() {
+        String appender = "ch.qos.logback.core.OutputStreamAppender.writeBytes";
+        String logger = "ch.qos.logback.classic.Logger.info";
+
+        assertThat(Advice.forCulprit(culprits.find(stack(READ, appender, logger, "com.shop.Web.get"))))
+                .startsWith("All handlers share ch.qos.logback.core.OutputStreamAppender,");
+        assertThat(Advice.forCulprit(
+                        culprits.find(stack(READ, "com.shop.Order.toString", appender, logger, "com.shop.Web.get"))))
+                .startsWith("Annotate the handler");
+    }
+
+    @Test
+    void libraryCodeThatServesNoHandlerIsNamedByItsComponent() {
+        Culprit culprit = culprits.find(stack(READ, "org.thymeleaf.Reader.read", "org.thymeleaf.Engine.run", OPERATOR));
+
+        assertThat(Advice.forCulprit(culprit)).startsWith("org.thymeleaf.Engine blocks");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "com.shop.Web.lambda$get$0",
+                "com.shop.Web.get$lambda$0",
+                "com.shop.Web.get$suspendImpl",
+                "com.shop.Web$get$2$1.invokeSuspend"
+            })
+    void aHandlersLambdasAndCoroutinesAreItsOwn(String frame) {
+        HandlerIndex index = new HandlerIndex();
+        index.add(new Handler("Web#get", Handler.Kind.MAPPED, false, null), "com.shop.Web", "get");
+        culprits.setHandlers(index);
+
+        assertThat(culprits.find(stack(READ, "com.shop.Orders.load", frame, OPERATOR))
+                        .handler())
+                .isEqualTo("Web#get");
+    }
+
     private static String at(String method) {
         return "at " + method + "(Source.java:41)";
     }

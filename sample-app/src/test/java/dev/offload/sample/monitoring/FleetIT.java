@@ -166,6 +166,7 @@ class FleetIT {
                 new Expected("Time lost, last 5 minutes", "", 8, MANY),
                 new Expected("Busiest scheduler", "", 1, 1),
                 new Expected("Rejected, last 5 minutes", "", 3, 3),
+                new Expected("Handlers by time blocked", "stalling ReportController#plain", 4, MANY),
                 new Expected("Culprits by time lost", "stalling wait ReportController#plain", 8, MANY),
                 new Expected("Stalls as they ended", "ReportController#plain (wait)", 7, 30),
                 new Expected("Stalls in progress", address(stalling), 5, 30),

@@ -1,0 +1,190 @@
+package com.example.shop;
+
+import static org.springframework.web.reactive.function.server.RouterFunctions.route;
+import static org.springframework.web.reactive.function.server.ServerResponse.ok;
+
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
+import dev.offload.Blocking;
+import java.time.Duration;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.function.server.RouterFunction;
+import org.springframework.web.reactive.function.server.ServerRequest;
+import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
+
+/** Reaches {@link Store} from every kind of place. */
+@Configuration(proxyBeanMethods = false)
+@Import({Store.class, Shop.Orders.class, Shop.Books.class, Shop.Games.class, Shop.Quotes.class, Shop.Audit.class})
+public class Shop {
+
+    public static final String LOGGER = "com.example.shop.receipts";
+
+    @Bean
+    RouterFunction<ServerResponse> stockRoutes(Store store) {
+        return route().GET("/stock", _ -> ok().bodyValue(store.load())).build();
+    }
+
+    @Bean
+    RouterFunction<ServerResponse> priceRoutes(Store store) {
+        return route().GET("/prices", _ -> store.loadLater().flatMap(ok()::bodyValue))
+                .build();
+    }
+
+    @Bean
+    RouterFunction<ServerResponse> quoteRoutes(Quotes quotes) {
+        return route().GET("/quote", quotes::quote).build();
+    }
+
+    @Bean
+    WebFilter tenantFilter(Store store) {
+        return (exchange, chain) -> loadOn("/tenant", store, exchange, chain);
+    }
+
+    private static Mono<Void> loadOn(String path, Store store, ServerWebExchange exchange, WebFilterChain chain) {
+        if (exchange.getRequest().getPath().value().equals(path)) {
+            store.load();
+        }
+        return chain.filter(exchange);
+    }
+
+    @RestController
+    static class Orders {
+        private final Store store;
+
+        Orders(Store store) {
+            this.store = store;
+        }
+
+        @GetMapping({"/ok", "/tenant", "/audited"})
+        String ok() {
+            return "ok";
+        }
+
+        @GetMapping("/place")
+        String place() {
+            return store.load();
+        }
+
+        @GetMapping("/reorder")
+        String reorder() {
+            return place();
+        }
+
+        @GetMapping("/list")
+        Mono<String> list() {
+            return store.loadLater();
+        }
+
+        @GetMapping("/search")
+        Mono<String> search() {
+            return store.loadLater();
+        }
+
+        @GetMapping("/delayed")
+        Mono<String> delayed() {
+            return Mono.delay(Duration.ofMillis(1)).then(store.loadLater());
+        }
+
+        @Blocking
+        @GetMapping("/annotated")
+        Mono<String> annotated() {
+            return Mono.delay(Duration.ofMillis(1)).map(_ -> store.load());
+        }
+
+        @GetMapping("/bypass")
+        Mono<String> bypass() {
+            return store.loadPastTheProxy();
+        }
+
+        @Blocking("jdbc")
+        @GetMapping("/offloaded")
+        String offloaded() {
+            return store.load();
+        }
+
+        @GetMapping("/receipt")
+        void receipt() {
+            LoggerFactory.getLogger(LOGGER).info("Sold");
+        }
+
+        @GetMapping("/twice")
+        void twice() throws InterruptedException {
+            store.load();
+            Thread.sleep(1_000);
+        }
+
+        @GetMapping("/parse")
+        void parse() {
+            long start = System.nanoTime();
+            while (System.nanoTime() - start < Duration.ofMillis(400).toNanos()) {
+                var unused = DocumentBuilderFactory.newInstance();
+            }
+        }
+    }
+
+    abstract static class Shelf {
+        private final Store store;
+
+        Shelf(Store store) {
+            this.store = store;
+        }
+
+        @GetMapping
+        String browse() {
+            return store.load();
+        }
+    }
+
+    @RestController
+    @RequestMapping("/books")
+    static class Books extends Shelf {
+        Books(Store store) {
+            super(store);
+        }
+    }
+
+    @RestController
+    @RequestMapping("/games")
+    static class Games extends Shelf {
+        Games(Store store) {
+            super(store);
+        }
+    }
+
+    record Quotes(Store store) {
+        Mono<ServerResponse> quote(ServerRequest request) {
+            return ok().bodyValue(store.load() + request.path());
+        }
+    }
+
+    record Audit(Store store) implements WebFilter {
+        @Override
+        public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+            return loadOn("/audited", store, exchange, chain);
+        }
+    }
+
+    public static final class StoreAppender extends AppenderBase<ILoggingEvent> {
+        private final Store store;
+
+        public StoreAppender(Store store) {
+            this.store = store;
+        }
+
+        @Override
+        protected void append(ILoggingEvent event) {
+            store.load();
+        }
+    }
+}
