@@ -1,5 +1,6 @@
 package dev.offload.metrics;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.offload.detection.blockhound.BlockHoundReport;
 import dev.offload.detection.blockhound.BlockingCallDetector;
 import dev.offload.detection.findings.Culprit;
@@ -116,6 +117,7 @@ public class OffloadEndpoint {
             implements OperationResponseBody {}
 
     /** {@code scheduler} is null for a handler that runs on the thread that calls it. */
+    @JsonInclude(JsonInclude.Include.ALWAYS)
     public record HandlerView(String handler, @Nullable String scheduler, long blockedMillis) {}
 
     public record SchedulerView(

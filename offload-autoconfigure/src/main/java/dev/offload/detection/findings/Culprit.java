@@ -65,12 +65,13 @@ public final class Culprit {
 
     Optional<Infrastructure> infrastructure() {
         int end = position();
-        // An appender may be the application's own, and is then known by the library that calls it.
-        while (frame != null && end < frames.size() && isApplication(end)) {
-            end++;
+        for (int i = end; i < frames.size() - 1; i++) {
+            // An appender may be the application's own, and is then known by the library that calls it.
+            if (isApplication(i) && Infrastructure.isAppender(frames.get(i))) {
+                end = i + 2;
+            }
         }
-        boolean ownAppender = end > position() && end < frames.size() && Infrastructure.isAppender(frames.get(end - 1));
-        return Infrastructure.in(frames.subList(0, ownAppender ? end + 1 : position()));
+        return Infrastructure.in(frames.subList(0, end));
     }
 
     /** The first frame, from the culprit to the next operator, of a method that has {@code @Blocking}. */

@@ -2,7 +2,6 @@ package dev.offload.detection.watchdog;
 
 import static dev.offload.detection.watchdog.Stalls.eventually;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.example.shop.ShortCalls;
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** Calls far below the threshold. The tests keep the traffic going until what they expect has happened. */
+/** Calls far below the threshold. */
 @SuppressWarnings("FutureReturnValueIgnored")
 class ShortCallsIT {
 
@@ -47,12 +47,12 @@ class ShortCallsIT {
             background.submit(() -> answerSlowly(database));
             handlers.database = connection;
 
-            eventually().until(() -> {
-                for (String path : new String[] {"/query", "/items", "/deferred", "/allowed"}) {
+            // Enough calls for a hundred looks at each handler, so that chance cannot halve or double an estimate.
+            for (int i = 0; i < 300; i++) {
+                for (String path : List.of("/query", "/items", "/deferred", "/allowed")) {
                     assertThat(app.get(path).statusCode()).isEqualTo(200);
                 }
-                return handlers.nanos.get("query") > SECONDS.toNanos(2);
-            });
+            }
         }
 
         assertEstimated("query");
