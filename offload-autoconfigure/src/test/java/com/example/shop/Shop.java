@@ -9,9 +9,11 @@ import dev.offload.Blocking;
 import java.time.Duration;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.slf4j.LoggerFactory;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.event.EventListener;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -21,11 +23,12 @@ import org.springframework.web.reactive.function.server.ServerResponse;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Reaches {@link Store} from every kind of place. */
 @Configuration(proxyBeanMethods = false)
-@Import({Store.class, Shop.Orders.class, Shop.Books.class, Shop.Games.class, Shop.Quotes.class, Shop.Audit.class})
+@Import({Store.class, Shop.Orders.class, Shop.Books.class, Shop.Games.class, Shop.Quotes.class, Shop.Audit.class, Shop.Events.class})
 public class Shop {
 
     public static final String LOGGER = "com.example.shop.receipts";
@@ -173,6 +176,41 @@ public class Shop {
         public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
             return loadOn("/audited", store, exchange, chain);
         }
+    }
+
+    @RestController
+    public static class Events {
+        public volatile boolean jobDue;
+        private final Store store;
+        private final Runnable publishSale;
+
+        Events(Store store, ApplicationEventPublisher publisher) {
+            this.store = store;
+            this.publishSale = () -> publisher.publishEvent(new Sale());
+        }
+
+        @GetMapping("/sell")
+        Mono<Void> sell() {
+            return Mono.fromRunnable(publishSale);
+        }
+
+        /** The timer's thread keeps the context of this request. */
+        @GetMapping("/schedule")
+        void schedule() {
+            Flux.interval(Duration.ofMillis(10))
+                    .filter(_ -> jobDue)
+                    .next()
+                    .then(store.loadLater())
+                    .contextCapture()
+                    .subscribe();
+        }
+
+        @EventListener(Sale.class)
+        void sold() {
+            store.load();
+        }
+
+        record Sale() {}
     }
 
     public static final class StoreAppender extends AppenderBase<ILoggingEvent> {

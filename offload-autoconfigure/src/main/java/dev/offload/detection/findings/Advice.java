@@ -81,8 +81,8 @@ public final class Advice {
             case ROUTES -> "Annotate the @Bean method " + handler.name() + OR_WRAP;
             case FILTER -> "Annotate the filter " + handler.name() + OR_WRAP;
             case LISTENER ->
-                "The listener " + handler.name() + " runs on the thread that calls it. Have it return a Mono and"
-                        + " annotate it" + OR_WRAP;
+                "The listener " + handler.name() + " runs on the thread that calls it. Wrap the call in Offload.run,"
+                        + " and subscribe to that.";
         };
     }
 

@@ -28,7 +28,12 @@ public final class Libraries {
 
     /** Whether the name of the frame's class starts with one of {@code prefixes}. */
     public static boolean isIn(StackTraceElement frame, List<String> prefixes) {
-        return prefixes.stream().anyMatch(frame.getClassName()::startsWith);
+        for (String prefix : prefixes) {
+            if (frame.getClassName().startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The length of the library's package prefix that {@code type} has, or 0. */

@@ -55,6 +55,7 @@ class HandlersIT {
             /prices    | Shop#priceRoutes  | Annotate the @Bean method Shop#priceRoutes with @Blocking
             /audited   | Audit#filter      | Annotate the filter Audit#filter with @Blocking
             /tenant    | Shop#tenantFilter | Annotate the filter Shop#tenantFilter with @Blocking
+            /sell      | Events#sold       | The listener Events#sold runs on the thread that calls it
             /delayed   | Orders#delayed    | This code follows an asynchronous step
             /annotated | Orders#annotated  | Orders#annotated has @Blocking, but an asynchronous step
             /bypass    | Orders#bypass     | Store#loadOffloaded has @Blocking, but this call did not go through
@@ -83,6 +84,20 @@ class HandlersIT {
                 .contains("{\"handler\":\"Orders#offloaded\",\"scheduler\":\"jdbc\",\"blockedMillis\":0}")
                 .contains("{\"handler\":\"Orders#ok\",\"scheduler\":null,\"blockedMillis\":0}")
                 .doesNotContain("\"handler\":\"AdvisedFilter#");
+    }
+
+    @Test
+    void aJobThatOutlivesItsRequestIsNotChargedToTheHandler() {
+        Watchdog watchdog = app.bean(Watchdog.class);
+        app.get("/schedule");
+        app.bean(Shop.Events.class).jobDue = true;
+        try {
+            assertThat(Stalls.inProgress(watchdog, "Store#load", "wait").handler())
+                    .isEqualTo("unknown");
+        } finally {
+            store.release();
+            eventually().until(() -> watchdog.report().inProgress().isEmpty());
+        }
     }
 
     @Test
