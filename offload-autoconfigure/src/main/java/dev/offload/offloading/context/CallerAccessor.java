@@ -2,9 +2,12 @@ package dev.offload.offloading.context;
 
 import dev.offload.offloading.scheduler.TaskOwner;
 import io.micrometer.context.ThreadLocalAccessor;
+import java.lang.ref.WeakReference;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import reactor.core.scheduler.Schedulers;
@@ -14,16 +17,36 @@ import reactor.core.scheduler.Schedulers;
  * that remembers which MDC entries it added and which of the outer frame's it removed.
  */
 final class CallerAccessor implements ThreadLocalAccessor<Caller> {
-    private static final ThreadLocal<@Nullable Frame> FRAMES = new ThreadLocal<>();
+    private static final ThreadLocal<Frames> FRAMES = ThreadLocal.withInitial(CallerAccessor::newFrames);
+
+    /** One entry for each live platform thread that has had a caller. */
+    private static final Map<Thread, WeakReference<Frames>> BY_THREAD =
+            Collections.synchronizedMap(new WeakHashMap<>());
 
     static @Nullable Caller current() {
-        Frame frame = FRAMES.get();
-        return frame == null ? null : frame.caller;
+        return FRAMES.get().caller();
+    }
+
+    static @Nullable Caller on(Thread thread) {
+        if (thread.equals(Thread.currentThread())) {
+            return current();
+        }
+        WeakReference<Frames> known = BY_THREAD.get(thread);
+        Frames frames = known == null ? null : known.get();
+        return frames == null ? null : frames.caller();
+    }
+
+    private static Frames newFrames() {
+        Frames frames = new Frames();
+        if (!Thread.currentThread().isVirtual()) {
+            BY_THREAD.put(Thread.currentThread(), new WeakReference<>(frames));
+        }
+        return frames;
     }
 
     /** Drops the frames of scopes that an exception left open. */
     static void clear() {
-        FRAMES.set(null);
+        FRAMES.get().top = null;
     }
 
     static boolean isEventLoop() {
@@ -34,7 +57,7 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
 
     /** The current caller, with the thread's whole MDC if the thread works for that caller alone. */
     static @Nullable Caller capture() {
-        Frame frame = FRAMES.get();
+        Frame frame = FRAMES.get().top;
         if (frame == null) {
             Map<String, String> mdc = isEventLoop() ? Map.of() : copyOfMdc();
             return mdc.isEmpty() ? null : new Caller(null, null, mdc);
@@ -78,18 +101,20 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
 
     @Override
     public void restore() {
-        Frame frame = FRAMES.get();
+        Frames frames = FRAMES.get();
+        Frame frame = frames.top;
         if (frame != null) {
-            FRAMES.set(frame.outer);
+            frames.top = frame.outer;
             frame.added.keySet().forEach(MDC::remove);
             frame.hidden.forEach(MDC::put);
         }
     }
 
     private static void push(@Nullable Caller caller) {
-        Frame outer = FRAMES.get();
+        Frames frames = FRAMES.get();
+        Frame outer = frames.top;
         Frame frame = new Frame(outer, caller);
-        FRAMES.set(frame);
+        frames.top = frame;
         if (outer != null) {
             outer.added.forEach(frame::hide);
         }
@@ -99,6 +124,18 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
             if (request != null) {
                 frame.add(RequestInfo.ID_KEY, request.id());
             }
+        }
+    }
+
+    /** One thread's stack. Only that thread writes it, and the watchdog reads it while the thread is blocked. */
+    private static final class Frames {
+        @Nullable
+        Frame top;
+
+        @Nullable
+        Caller caller() {
+            Frame frame = top;
+            return frame == null ? null : frame.caller;
         }
     }
 
