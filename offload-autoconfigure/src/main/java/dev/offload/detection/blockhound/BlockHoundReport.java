@@ -7,11 +7,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The state of detection in one application context.
  *
- * @param active whether Offload's installation has passed its self-test
+ * @param detector {@code blockhound} or {@code flight-recorder}, or null if neither runs
+ * @param active whether Offload's installation of BlockHound has passed its self-test
  * @param reason why not, or null if it is active
  * @param mode {@code report} or {@code fail}; while active, the strictest among the JVM's contexts
- * @param notes where the JVM's one installation falls short of this context's settings
+ * @param notes where the JVM's one detector falls short of this context's settings
  * @param findings the most frequent first
  */
 public record BlockHoundReport(
-        boolean active, @Nullable String reason, String mode, List<String> notes, List<Finding> findings) {}
+        @Nullable String detector, boolean active, @Nullable String reason, String mode, List<String> notes, List<Finding> findings) {}

@@ -7,7 +7,7 @@ import org.springframework.core.env.Environment;
 /** The {@code offload.blockhound} properties of one context. */
 public record BlockHoundSettings(@Nullable Boolean enabled, List<String> profiles, boolean fail, List<String> allow) {
 
-    /** Why this context does not want BlockHound, or null if it does. */
+    /** Why this context does not want detection, or null if it does. */
     @Nullable
     String whyOff(Environment environment) {
         if (enabled != null) {
@@ -19,8 +19,8 @@ public record BlockHoundSettings(@Nullable Boolean enabled, List<String> profile
                         + " offload.blockhound.enabled=true.";
     }
 
-    /** Whether start-up must fail if BlockHound does not work. */
+    /** Whether start-up must fail if neither detector works. */
     boolean required() {
-        return fail || Boolean.TRUE.equals(enabled);
+        return Boolean.TRUE.equals(enabled);
     }
 }

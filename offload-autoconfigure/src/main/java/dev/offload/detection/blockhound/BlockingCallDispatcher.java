@@ -1,13 +1,14 @@
 package dev.offload.detection.blockhound;
 
-import dev.offload.detection.findings.Allowances;
 import dev.offload.detection.findings.BlockingCall;
-import dev.offload.detection.findings.Findings;
+import dev.offload.detection.findings.BlockingCall.Frame;
+import dev.offload.detection.findings.Receivers;
+import dev.offload.util.MethodNames;
 import java.lang.StackWalker.Option;
 import java.lang.StackWalker.StackFrame;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import reactor.blockhound.BlockingMethod;
 import reactor.blockhound.BlockingOperationError;
 
@@ -20,22 +21,7 @@ final class BlockingCallDispatcher {
 
     private static final ThreadLocal<Boolean> DISPATCHING = ThreadLocal.withInitial(() -> false);
 
-    private final List<Receiver> receivers = new CopyOnWriteArrayList<>();
-
-    /** What one context accepts, where it counts the rest, and whether the rest must throw. */
-    record Receiver(Allowances allowances, Findings findings, boolean fail) {}
-
-    void add(Receiver receiver) {
-        receivers.add(receiver);
-    }
-
-    void remove(Receiver receiver) {
-        receivers.remove(receiver);
-    }
-
-    boolean anyFails() {
-        return receivers.stream().anyMatch(Receiver::fail);
-    }
+    final Receivers receivers = new Receivers();
 
     /** Throws if a context in fail mode does not allow the call, or, with {@code alwaysFail}, in any case. */
     void dispatch(BlockingMethod method, boolean alwaysFail) {
@@ -46,7 +32,7 @@ final class BlockingCallDispatcher {
         DISPATCHING.set(true);
         try {
             BlockingCall call = capture(method);
-            boolean fail = deliver(call);
+            boolean fail = receivers.deliver(call);
             if (alwaysFail) {
                 throw withStackOf(call, new BlockingOperationError(method));
             }
@@ -61,44 +47,20 @@ final class BlockingCallDispatcher {
         }
     }
 
-    /** Returns whether a context wants the call to fail. */
-    private boolean deliver(BlockingCall call) {
-        boolean fail = false;
-        boolean logged = false;
-        for (Receiver receiver : receivers) {
-            if (!receiver.allowances().allows(call)) {
-                // The contexts write to the same log, so only one of them reports a call.
-                logged |= receiver.findings().add(call, !logged);
-                fail |= receiver.fail();
-            }
-        }
-        return fail;
-    }
-
     private static BlockingCall capture(BlockingMethod method) {
-        List<StackFrame> stack = WALKER.walk(
+        List<Frame> stack = WALKER.walk(
                 frames -> frames.dropWhile(frame -> !frame.getClassName().equals(method.getClassName()))
+                        .map(BlockingCallDispatcher::describe)
                         .toList());
-        long jdkFrames = stack.stream().allMatch(BlockingCallDispatcher::isJdk)
-                ? 0
-                : stack.stream()
-                        .takeWhile(BlockingCallDispatcher::isJdk)
-                        .filter(BlockingCallDispatcher::isVisible)
-                        .count();
-        List<StackTraceElement> frames = stack.stream()
-                .filter(BlockingCallDispatcher::isVisible)
-                .map(StackFrame::toStackTraceElement)
-                .toList();
-        return new BlockingCall(Thread.currentThread().getName(), frames, (int) Math.max(0, jdkFrames - 1));
+        String operation = MethodNames.of(method.getClassName(), method.getName());
+        return BlockingCall.of(operation, Thread.currentThread().getName(), stack, Instant.now(), null);
     }
 
-    private static boolean isJdk(StackFrame frame) {
+    private static Frame describe(StackFrame frame) {
         ClassLoader loader = frame.getDeclaringClass().getClassLoader();
-        return loader == null || loader == ClassLoader.getPlatformClassLoader();
-    }
-
-    private static boolean isVisible(StackFrame frame) {
-        return !frame.getDeclaringClass().isHidden();
+        boolean jdk = loader == null || loader == ClassLoader.getPlatformClassLoader();
+        return new Frame(
+                frame.toStackTraceElement(), jdk, frame.getDeclaringClass().isHidden());
     }
 
     private static <T extends Throwable> T withStackOf(BlockingCall call, T failure) {

@@ -1,5 +1,6 @@
 package dev.offload.detection.blockhound;
 
+import dev.offload.detection.findings.JdbcConnections;
 import dev.offload.detection.watchdog.Watchdog;
 import java.lang.ref.WeakReference;
 import java.util.List;
@@ -26,7 +27,7 @@ final class Installation {
 
     private static final String INSTALLED_FIRST = "Other code installed BlockHound first, and that installation stays"
             + " as it is: Offload gets no findings from it, and offload.blockhound.mode and offload.blockhound.allow"
-            + " have no effect. Remove its install() call, test listener or -javaagent and declare its settings as a"
+            + " have no effect on it. Remove its install() call, test listener or -javaagent and declare its settings as a"
             + " BlockHoundIntegration bean, or set offload.blockhound.enabled=false.";
 
     private static final String INSTALLED_AGAIN = "The application called BlockHound's install() after Offload had"
@@ -98,6 +99,7 @@ final class Installation {
             BlockHound.Builder builder = BlockHound.builder()
                     .blockingMethodCallback(this::onBlockingCall)
                     .loadIntegrations(integrations);
+            markJdbcConnections(builder);
             // A loop that an earlier context's heartbeat woke during the installation would never be watched.
             Watchdog.withoutHeartbeats(builder::install);
         } catch (RuntimeException | LinkageError e) {
@@ -116,6 +118,15 @@ final class Installation {
                     + " was active during its installation. Turn BlockHound on in the first context of this JVM.");
         }
         OffloadBlockHoundIntegration.onApply = this::onSecondInstall;
+    }
+
+    private static void markJdbcConnections(BlockHound.Builder builder) {
+        String text = "Ljava/lang/String;";
+        for (String source : JdbcConnections.SOURCES) {
+            for (String parameters : List.of("", text, text + text, text + text + text, text + "Ljava/util/Properties;")) {
+                builder.markAsBlocking(source, JdbcConnections.METHOD, "(" + parameters + ")Ljava/sql/Connection;");
+            }
+        }
     }
 
     private void onBlockingCall(BlockingMethod method) {

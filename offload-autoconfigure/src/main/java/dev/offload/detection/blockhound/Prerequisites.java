@@ -9,20 +9,18 @@ final class Prerequisites {
     private static final String FLAG = "AllowRedefinitionToAddDeleteMethods";
 
     private static final String MISSING_FLAG = """
-            The JVM was started without %1$s. Add it and restart:
+            The JVM was started without %1$s. To use BlockHound, add it and restart:
               Maven:  mvn spring-boot:run -Dspring-boot.run.jvmArguments=%1$s
                       mvn test -DargLine=%1$s
               Gradle: tasks.bootRun { jvmArgs("%1$s") }
                       tasks.test { jvmArgs("%1$s") }
-              IDE:    add %1$s to the run configuration's VM options
-            To go without BlockHound, set offload.blockhound.enabled=false.""".formatted("-XX:+" + FLAG);
+              IDE:    add %1$s to the run configuration's VM options""".formatted("-XX:+" + FLAG);
 
     private Prerequisites() {}
 
     static void check() throws UnavailableException {
         if (Prerequisites.class.getResource("/reactor/blockhound/BlockHound.class") == null) {
-            throw new UnavailableException("io.projectreactor.tools:blockhound is not on the class path. Add it, or"
-                    + " set offload.blockhound.enabled=false.");
+            throw new UnavailableException("io.projectreactor.tools:blockhound is not on the class path.");
         }
         if (!flagIsSet()) {
             throw new UnavailableException(MISSING_FLAG);
@@ -37,7 +35,7 @@ final class Prerequisites {
         } catch (RuntimeException | LinkageError e) {
             throw new UnavailableException(
                     "It needs a HotSpot JVM that has the module jdk.management and the option " + FLAG + " (" + e
-                            + "). Use one, or set offload.blockhound.enabled=false.",
+                            + ").",
                     e);
         }
     }

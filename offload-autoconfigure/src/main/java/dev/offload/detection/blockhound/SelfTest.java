@@ -1,10 +1,10 @@
 package dev.offload.detection.blockhound;
 
-import dev.offload.detection.blockhound.BlockingCallDispatcher.Receiver;
 import dev.offload.detection.findings.Allowances;
 import dev.offload.detection.findings.AsyncLog;
 import dev.offload.detection.findings.Culprits;
 import dev.offload.detection.findings.Findings;
+import dev.offload.detection.findings.Receivers.Receiver;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.helpers.NOPLogger;
@@ -31,8 +31,9 @@ final class SelfTest extends Thread implements NonBlocking {
         try (AsyncLog log = new AsyncLog(NOPLogger.NOP_LOGGER, NAME)) {
             Culprits culprits = new Culprits(List.of());
             Findings findings = new Findings(culprits, log);
+            findings.addCallListener(call -> {});
             SelfTest test = new SelfTest();
-            test.dispatcher.add(new Receiver(Allowances.parse(List.of(), culprits), findings, true));
+            test.dispatcher.receivers.add(new Receiver(Allowances.parse(List.of(), culprits), findings, true));
             test.start();
             test.ended.join();
             return !findings.snapshot().isEmpty();

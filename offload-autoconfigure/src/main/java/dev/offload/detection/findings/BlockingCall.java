@@ -1,30 +1,87 @@
 package dev.offload.detection.findings;
 
 import dev.offload.util.MethodNames;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One blocking call on a thread that must not block.
  *
- * @param frames the stack, from the blocking method outwards
- * @param entry the index of the frame through which the caller entered the JDK. It means more to a reader than the
- *     blocking method ({@code FutureTask#get}, not {@code Unsafe#park}), and changes less between Java versions.
+ * @param name {@code Thread#sleep}
+ * @param frames the stack, innermost first; never empty
+ * @param caller the frame that made the call
+ * @param time when the call began
+ * @param duration null if the call has yet to be made
  */
-public record BlockingCall(String thread, List<StackTraceElement> frames, int entry) {
+public record BlockingCall(
+        String name,
+        String thread,
+        List<StackTraceElement> frames,
+        StackTraceElement caller,
+        Instant time,
+        @Nullable Duration duration) {
 
-    /** {@code Thread#sleep}. */
-    String name() {
-        return MethodNames.of(
-                frames.get(entry).getClassName(), frames.get(entry).getMethodName());
+    /** The name of a wait to enter a monitor, which is not a method. */
+    public static final String SYNCHRONIZED = "synchronized";
+
+    private static final List<String> LOCK_INTERNALS =
+            List.of("java.util.concurrent.locks.", "jdk.internal.misc.Unsafe", "java.lang.Thread");
+
+    // Not await, park or sleep, which wait for other work to end.
+    private static final Set<String> LOCK_METHODS =
+            Set.of("lock", "lockInterruptibly", "tryLock", "readLock", "writeLock", "onSpinWait", "yield");
+
+    /** A frame as a detector has it. A method reference has only a hidden one. */
+    public record Frame(StackTraceElement element, boolean jdk, boolean hidden) {}
+
+    /**
+     * Names the call after the method through which the caller entered the JDK. That means more to a reader than the
+     * blocking method ({@code FutureTask#get}, not {@code Unsafe#park}), and changes less between Java versions.
+     * Whatever happens while a JDBC connection is taken is named after that.
+     *
+     * @param operation the name if {@code stack} does not start in the JDK, or never leaves it
+     */
+    public static BlockingCall of(
+            String operation, String thread, List<Frame> stack, Instant time, @Nullable Duration duration) {
+        List<StackTraceElement> frames =
+                stack.stream().filter(frame -> !frame.hidden()).map(Frame::element).toList();
+        int entry = JdbcConnections.outermostIn(frames);
+        if (entry < 0 && !stack.stream().allMatch(Frame::jdk)) {
+            entry = (int) stack.stream()
+                            .takeWhile(Frame::jdk)
+                            .filter(frame -> !frame.hidden())
+                            .count()
+                    - 1;
+        }
+        String name = entry < 0
+                ? operation
+                : MethodNames.of(
+                        frames.get(entry).getClassName(), frames.get(entry).getMethodName());
+        return new BlockingCall(
+                name, thread, frames, frames.get(Math.min(entry + 1, frames.size() - 1)), time, duration);
     }
 
-    /** The frame that made the call. */
-    StackTraceElement caller() {
-        return frames.get(Math.min(entry + 1, frames.size() - 1));
+    /** The frame that waits for a lock, if that is what the call does. */
+    Optional<StackTraceElement> lockTaker() {
+        if (name.equals(SYNCHRONIZED)) {
+            return Optional.of(frames.getFirst());
+        }
+        int taker = (int) frames.stream()
+                .takeWhile(frame -> Libraries.isIn(frame, LOCK_INTERNALS))
+                .count();
+        return taker > 0
+                        && taker < frames.size()
+                        && LOCK_METHODS.contains(frames.get(taker - 1).getMethodName())
+                ? Optional.of(frames.get(taker))
+                : Optional.empty();
     }
 
     @Override
     public String toString() {
-        return "Blocking call " + name() + " on " + AsyncLog.printable(thread);
+        return "Blocking call " + name + " on " + AsyncLog.printable(thread);
     }
 }

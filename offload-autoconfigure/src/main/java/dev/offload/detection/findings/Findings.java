@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 
 /**
  * Counts the blocking calls of one application context by call site, and logs the first of each. An event loop may add
- * a call, because the logging and the listeners run on the log thread.
+ * a call, because the logging and the snapshots' listeners run on the log thread.
  */
 public final class Findings {
 
@@ -26,6 +26,7 @@ public final class Findings {
     private final Map<String, Finding> findings = new ConcurrentHashMap<>();
     private final BoundedNames keys = new BoundedNames(LIMIT);
     private final Listeners<Consumer<List<Finding>>> listeners = new Listeners<>();
+    private final Listeners<Consumer<DetectedCall>> callListeners = new Listeners<>();
     private final AtomicBoolean notificationQueued = new AtomicBoolean();
     private final Culprits culprits;
     private final AsyncLog log;
@@ -54,7 +55,28 @@ public final class Findings {
             log.submit(logger -> logger.warn(overLimit ? LIMIT_REACHED : warning(call, culprit, site)));
         }
         notifyListeners();
+        publish(call, culprit, site);
         return logs && !overLimit;
+    }
+
+    private void publish(BlockingCall call, Culprit culprit, StackTraceElement site) {
+        boolean lockWait = call.lockTaker().isPresent();
+        // A wait of unknown length may be a brief one, which happens in one run and not in the next.
+        if (!lockWait || call.duration() != null) {
+            callListeners.publish(listener -> listener.accept(new DetectedCall(
+                    call.name(),
+                    call.thread(),
+                    culprit,
+                    call.time(),
+                    call.duration(),
+                    lockWait,
+                    warning(call, culprit, site))));
+        }
+    }
+
+    /** The listener gets each call on the thread that adds it, except for lock waits of unknown length. */
+    public void addCallListener(Consumer<DetectedCall> listener) {
+        callListeners.add(listener);
     }
 
     /** The most frequent first. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.offload.metrics.BlockHoundMeters;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -74,8 +75,7 @@ class FindingsTest {
 
     @Test
     void aThreadsNameCannotForgeALogLine(CapturedOutput output) {
-        findings.add(
-                new BlockingCall("loop\nforged", sleepIn("com.example.A", 1).frames(), 0), true);
+        findings.add(sleepIn("com.example.A", 1, "loop\nforged"), true);
         log.close();
 
         assertThat(output).contains("Blocking call Thread#sleep on loop?forged in A#run");
@@ -96,11 +96,11 @@ class FindingsTest {
     }
 
     private static BlockingCall sleepIn(String type, int line) {
-        return new BlockingCall(
-                "loop-1",
-                List.of(
-                        new StackTraceElement("java.lang.Thread", "sleep", "Thread.java", 1),
-                        new StackTraceElement(type, "run", "A.java", line)),
-                0);
+        return sleepIn(type, line, "loop-1");
+    }
+
+    private static BlockingCall sleepIn(String type, int line, String thread) {
+        StackTraceElement caller = new StackTraceElement(type, "run", "A.java", line);
+        return new BlockingCall("Thread#sleep", thread, List.of(caller), caller, Instant.EPOCH, null);
     }
 }

@@ -1,0 +1,43 @@
+package dev.offload.detection.findings;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** The live contexts that share one detector. */
+public final class Receivers {
+
+    private final List<Receiver> receivers = new CopyOnWriteArrayList<>();
+
+    /** What one context accepts, where it counts the rest, and whether the rest must throw. */
+    public record Receiver(Allowances allowances, Findings findings, boolean fail) {}
+
+    public void add(Receiver receiver) {
+        receivers.add(receiver);
+    }
+
+    public void remove(Receiver receiver) {
+        receivers.remove(receiver);
+    }
+
+    public boolean isEmpty() {
+        return receivers.isEmpty();
+    }
+
+    public boolean anyFails() {
+        return receivers.stream().anyMatch(Receiver::fail);
+    }
+
+    /** Gives the call to each context that does not allow it. Returns whether one of those wants it to fail. */
+    public boolean deliver(BlockingCall call) {
+        boolean fail = false;
+        boolean logged = false;
+        for (Receiver receiver : receivers) {
+            if (!receiver.allowances().allows(call)) {
+                // The contexts write to the same log, so only one of them reports a call.
+                logged |= receiver.findings().add(call, !logged);
+                fail |= receiver.fail();
+            }
+        }
+        return fail;
+    }
+}
