@@ -13,7 +13,10 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 
-/** BlockHound. There are no conditions here, as Spring AOT would freeze them: the detector decides when it starts. */
+/**
+ * BlockHound and Flight Recorder. There are no conditions here, as Spring AOT would freeze them: the detector decides
+ * when it starts.
+ */
 @AutoConfiguration
 @EnableConfigurationProperties(OffloadProperties.class)
 public final class BlockHoundAutoConfiguration {

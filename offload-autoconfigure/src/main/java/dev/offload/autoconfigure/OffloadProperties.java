@@ -81,12 +81,12 @@ public record OffloadProperties(
             @DefaultValue("100ms") Duration threshold) {}
 
     /**
-     * Detection of blocking calls with BlockHound.
+     * Detection of blocking calls, with BlockHound where it can run and with Flight Recorder elsewhere.
      *
-     * @param enabled Whether to install BlockHound. By default, only when one of the listed profiles is active.
-     * @param profiles Profiles in which BlockHound is installed.
-     * @param mode Whether a blocking call is only reported, or also throws.
-     * @param allow Methods inside which blocking is accepted, each as 'com.example.Type#method'.
+     * @param enabled Whether to detect blocking calls. By default, only when one of the listed profiles is active.
+     * @param profiles Profiles in which blocking calls are detected.
+     * @param mode Whether a blocking call is only reported, or also throws, which needs BlockHound.
+     * @param allow Methods inside which blocking is accepted, each as 'Type#method' or 'com.example.Type#method'.
      */
     public record Blockhound(
             @Nullable Boolean enabled,

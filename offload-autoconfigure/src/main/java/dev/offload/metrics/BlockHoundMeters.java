@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Counts BlockHound's findings. The limit on distinct findings bounds the tags. */
+/** Counts the findings of either detector. The limit on distinct findings bounds the tags. */
 public final class BlockHoundMeters implements MeterBinder {
 
     private final Findings findings;
@@ -39,7 +39,7 @@ public final class BlockHoundMeters implements MeterBinder {
         }
     }
 
-    /** Findings at different lines of one method have the same tags. */
+    /** Findings of one method have the same tags, whatever their line and handler. */
     private static Map<Series, Long> totals(List<Finding> findings) {
         return findings.stream()
                 .collect(groupingBy(

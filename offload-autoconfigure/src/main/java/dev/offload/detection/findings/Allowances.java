@@ -36,15 +36,15 @@ public final class Allowances {
      * @throws IllegalArgumentException if no stack could match an entry
      */
     public Allowances resolve(@Nullable ClassLoader loader) {
+        SimpleNames names = new SimpleNames(loader, culprits.applicationPrefixes());
         return new Allowances(
-                configured.stream().map(entry -> entry.resolve(loader)).toList(), culprits);
+                configured.stream().map(entry -> entry.resolve(loader, names)).toList(), culprits);
     }
 
     public boolean allows(BlockingCall call) {
-        return call.frames().stream().anyMatch(this::isConfigured) || BuiltInAllowances.allow(call, culprits);
-    }
-
-    private boolean isConfigured(StackTraceElement frame) {
-        return configured.stream().anyMatch(entry -> entry.matches(frame));
+        List<StackTraceElement> frames = call.frames();
+        Culprit culprit = culprits.find(frames);
+        return configured.stream().anyMatch(entry -> entry.covers(frames, culprit.handler()))
+                || BuiltInAllowances.allow(call, culprit);
     }
 }

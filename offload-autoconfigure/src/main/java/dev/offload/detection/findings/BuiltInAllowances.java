@@ -50,11 +50,11 @@ final class BuiltInAllowances {
 
     private BuiltInAllowances() {}
 
-    static boolean allow(BlockingCall call, Culprits culprits) {
+    static boolean allow(BlockingCall call, Culprit culprit) {
         List<StackTraceElement> frames = call.frames();
         return frames.stream().anyMatch(frame -> Libraries.isIn(frame, LOGGING_AND_CLASS_LOADING))
                 || call.lockTaker().filter(taker -> isBrief(taker, call)).isPresent()
-                || isInsideAllowedMethod(frames, culprits);
+                || isInsideAllowedMethod(frames, culprit);
     }
 
     private static boolean isBrief(StackTraceElement taker, BlockingCall call) {
@@ -67,8 +67,8 @@ final class BuiltInAllowances {
     }
 
     /** Application code that runs inside an allowed method is not covered. */
-    private static boolean isInsideAllowedMethod(List<StackTraceElement> frames, Culprits culprits) {
-        int application = culprits.find(frames).frame().map(frames::indexOf).orElse(frames.size());
+    private static boolean isInsideAllowedMethod(List<StackTraceElement> frames, Culprit culprit) {
+        int application = culprit.frame().map(frames::indexOf).orElse(frames.size());
         return frames.subList(0, application).stream().anyMatch(BuiltInAllowances::isAllowedMethod);
     }
 

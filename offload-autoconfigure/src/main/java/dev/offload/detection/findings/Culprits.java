@@ -20,6 +20,11 @@ public final class Culprits {
                 applicationPackages.stream().map(name -> name + ".").toList();
     }
 
+    /** The application's packages, each with a dot at its end. */
+    List<String> applicationPrefixes() {
+        return applicationPrefixes;
+    }
+
     /** Until this is called, no stack has a handler. The index must not change afterwards. */
     public void setHandlers(HandlerIndex handlers) {
         this.handlers = handlers;

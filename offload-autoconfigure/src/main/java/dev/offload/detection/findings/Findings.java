@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
- * Counts the blocking calls of one application context by call site, and logs the first of each. An event loop may add
+ * Counts the blocking calls of one application context by handler and call site, and logs the first of each. An event loop may add
  * a call, because the logging and the snapshots' listeners run on the log thread.
  */
 public final class Findings {
@@ -40,15 +40,15 @@ public final class Findings {
     public boolean add(BlockingCall call, boolean mayLog) {
         Culprit culprit = culprits.find(call.frames());
         StackTraceElement site = culprit.frame().orElseGet(call::caller);
-        String key = keys.admit(call.name() + " " + AllowEntry.of(site) + ":" + site.getLineNumber());
+        String key = keys.admit(call.name() + " " + culprit.handler() + " " + AllowEntry.of(site) + ":" + site.getLineNumber());
         boolean overLimit = key.equals(OTHER);
         Finding counted = findings.compute(key, (k, known) -> {
             if (known != null) {
                 return known.plusOne();
             }
             return overLimit
-                    ? new Finding(OTHER, OTHER, OTHER, 1, List.of())
-                    : new Finding(call.name(), culprit.name(), culprit.location(), 1, culprit.stack());
+                    ? new Finding(OTHER, OTHER, OTHER, OTHER, 1, List.of())
+                    : new Finding(call.name(), culprit.handler(), culprit.name(), culprit.location(), 1, culprit.stack());
         });
         boolean logs = counted.count() == 1 && (mayLog || overLimit);
         if (logs) {

@@ -1,9 +1,13 @@
 package dev.offload.detection.jfr;
 
+import dev.offload.detection.findings.BlockingCall;
 import dev.offload.detection.findings.Receivers;
+import dev.offload.offloading.context.CallerSwitches;
 import dev.offload.util.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -30,6 +34,7 @@ final class CallRecorder implements AutoCloseable {
     private final Recording recording;
     private final RecordingReader reader;
     private final NonBlockingThreads threads = new NonBlockingThreads();
+    private final RequestTimeline requests = new RequestTimeline();
     private final ScheduledExecutorService timer;
     private final @Nullable String depthNote;
 
@@ -51,12 +56,14 @@ final class CallRecorder implements AutoCloseable {
             recording.setMaxAge(MAX_AGE);
             recording.setMaxSize(MAX_BYTES);
             BlockingEvent.enableAll(recording);
+            recording.enable(RequestTimeline.SwitchEvent.class);
             recording.start();
         } catch (RuntimeException e) {
             recording.close();
             throw e;
         }
         CallRecorder recorder = new CallRecorder(recording, depthNote);
+        CallerSwitches.observe(recorder.requests::record);
         recorder.timer.scheduleWithFixedDelay(recorder::tryDeliver, 0, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
         return recorder;
     }
@@ -70,18 +77,32 @@ final class CallRecorder implements AutoCloseable {
         if (recording.getState() != RecordingState.RUNNING) {
             throw new IllegalStateException("Flight Recorder's recording 'Offload' has been stopped.");
         }
-        try {
-            threads.scan();
-            reader.readNew(this::deliver);
-        } catch (IOException e) {
-            throw new IllegalStateException("Flight Recorder's recording cannot be read (" + e + ").", e);
+        for (RecordedEvent event : readLoopEvents()) {
+            if (RequestTimeline.isSwitch(event)) {
+                requests.replay(event);
+            } else {
+                // As under BlockHound, the receivers run with the call's request on their thread.
+                BlockingCall call = RecordedCalls.describe(event);
+                CallerSwitches.runAs(requests.callerOf(event), () -> receivers.deliver(call));
+            }
         }
     }
 
-    private void deliver(RecordedEvent event) {
-        if (threads.recorded(event)) {
-            RecordedCalls.of(event).ifPresent(receivers::deliver);
+    /** The new switches and blocking calls, in the order in which they began. */
+    private List<RecordedEvent> readLoopEvents() {
+        List<RecordedEvent> events = new ArrayList<>();
+        threads.scan();
+        try {
+            reader.readNew(event -> {
+                if (RequestTimeline.isSwitch(event) || (threads.recorded(event) && RecordedCalls.isBlocking(event))) {
+                    events.add(event);
+                }
+            });
+        } catch (IOException e) {
+            throw new IllegalStateException("Flight Recorder's recording cannot be read (" + e + ").", e);
         }
+        events.sort(Comparator.comparing(RecordedEvent::getStartTime));
+        return events;
     }
 
     /** As {@link #deliver()}, but a failure becomes a note. */
@@ -104,6 +125,7 @@ final class CallRecorder implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        CallerSwitches.observe(null);
         timer.shutdown();
         recording.close();
     }

@@ -5,7 +5,7 @@ import dev.offload.detection.findings.BlockingCall.Frame;
 import dev.offload.detection.findings.JdbcConnections;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import jdk.jfr.consumer.RecordedClass;
 import jdk.jfr.consumer.RecordedClassLoader;
 import jdk.jfr.consumer.RecordedEvent;
@@ -27,20 +27,23 @@ final class RecordedCalls {
 
     private RecordedCalls() {}
 
-    static Optional<BlockingCall> of(RecordedEvent event) {
+    /** The event must have a stack. */
+    static boolean isBlocking(RecordedEvent event) {
         BlockingEvent kind = BlockingEvent.of(event);
         List<RecordedFrame> frames = event.getStackTrace().getFrames();
-        if (kind == null || frames.isEmpty() || isNettysOwn(frames) || !blocks(kind, event, frames)) {
-            return Optional.empty();
-        }
+        return kind != null && !frames.isEmpty() && !isNettysOwn(frames) && blocks(kind, event, frames);
+    }
+
+    static BlockingCall describe(RecordedEvent event) {
+        BlockingEvent kind = Objects.requireNonNull(BlockingEvent.of(event));
         List<Frame> stack = new ArrayList<>();
         if (kind == BlockingEvent.CONNECTION) {
             // The stack starts at the caller of the traced method.
             stack.add(describe(event.getValue("method"), -1));
         }
-        frames.forEach(frame -> stack.add(describe(frame.getMethod(), frame.getLineNumber())));
+        event.getStackTrace().getFrames().forEach(frame -> stack.add(describe(frame.getMethod(), frame.getLineNumber())));
         String thread = event.getThread().getJavaName();
-        return Optional.of(BlockingCall.of(kind.operation, thread, stack, event.getStartTime(), event.getDuration()));
+        return BlockingCall.of(kind.operation, thread, stack, event.getStartTime(), event.getDuration());
     }
 
     /** Its non-blocking I/O and its waits for work. A wait for one of its futures is the caller's. */

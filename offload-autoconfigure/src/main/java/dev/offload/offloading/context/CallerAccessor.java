@@ -28,6 +28,7 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
     /** Drops the frames of scopes that an exception left open. */
     static void clear() {
         FRAMES.get().top = null;
+        CallerSwitches.announce();
     }
 
     static boolean isEventLoop() {
@@ -82,20 +83,26 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
 
     @Override
     public void restore() {
+        pop();
+    }
+
+    static void pop() {
         Frames frames = FRAMES.get();
         Frame frame = frames.top;
         if (frame != null) {
             frames.top = frame.outer;
             frame.added.keySet().forEach(MDC::remove);
             frame.hidden.forEach(MDC::put);
+            CallerSwitches.announce();
         }
     }
 
-    private static void push(@Nullable Caller caller) {
+    static void push(@Nullable Caller caller) {
         Frames frames = FRAMES.get();
         Frame outer = frames.top;
         Frame frame = new Frame(outer, caller);
         frames.top = frame;
+        CallerSwitches.announce();
         if (outer != null) {
             outer.added.forEach(frame::hide);
         }

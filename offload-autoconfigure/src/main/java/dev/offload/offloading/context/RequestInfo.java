@@ -15,6 +15,11 @@ public interface RequestInfo extends WebRequest {
         return null;
     }
 
+    /** Whether it has passed all filters, so that its handler may have started. */
+    default boolean isDispatched() {
+        return false;
+    }
+
     /** True for the first caller only. */
     boolean claimFirstCall();
 

@@ -89,6 +89,12 @@ final class CurrentRequest implements RequestInfo, TimeZoneAwareLocaleContext {
         return latest == null ? null : latest.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE);
     }
 
+    @Override
+    public boolean isDispatched() {
+        ServerWebExchange latest = exchange;
+        return latest != null && DispatchFilter.isDispatched(latest);
+    }
+
     void finish() {
         finished = true;
     }

@@ -38,7 +38,7 @@ class FindingsTest {
         assertThat(findings.snapshot())
                 .hasSize(Findings.LIMIT + 1)
                 .first()
-                .isEqualTo(new Finding("other", "other", "other", 50, List.of()));
+                .isEqualTo(new Finding("other", "other", "other", "other", 50, List.of()));
         assertThat(output.getOut().lines().filter(line -> line.contains("Blocking call")))
                 .hasSize(Findings.LIMIT);
         assertThat(output).containsOnlyOnce("Further ones are counted as 'other'");
