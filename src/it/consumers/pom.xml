@@ -15,6 +15,7 @@
     <module>webflux-full</module>
     <module>aot</module>
     <module>gateway</module>
+    <module>libraries</module>
     <module>mvc</module>
     <module>no-web</module>
     <module>graphql-rsocket</module>

@@ -48,6 +48,10 @@ public class Calls implements AutoCloseable {
         Thread.sleep(2);
     }
 
+    public void connect() throws SQLException {
+        DriverManager.getConnection("jdbc:h2:mem:").close();
+    }
+
     public void postgres() throws SQLException {
         try (Statement query = postgres.createStatement()) {
             query.execute("select pg_sleep(0.002)");
@@ -150,6 +154,8 @@ public class Calls implements AutoCloseable {
         new Thread(() -> guarded.accept(() -> {
                     held.set(true);
                     awaitWaiting(caller);
+                    // Longer than the lock waits that Flight Recorder ignores.
+                    LockSupport.parkNanos(20_000_000);
                 }))
                 .start();
         while (!held.get()) {}

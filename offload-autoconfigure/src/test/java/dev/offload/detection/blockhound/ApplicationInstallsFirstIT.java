@@ -42,7 +42,7 @@ class ApplicationInstallsFirstIT {
             blockOnParallel();
 
             assertThat(SEEN).containsExactly("park");
-            assertThat(findings(context)).isEmpty();
+            assertThat(findings(context)).containsExactly("LockSupport#parkNanos in Parking#park");
         }
     }
 

@@ -40,7 +40,7 @@ class BlockHoundSettingsTest {
     }
 
     @Test
-    void withoutTheFlagOneWarningSaysHowToAddIt(CapturedOutput output) {
+    void withoutTheFlagOneLineSaysHowToAddItAndFailModeStopsStartUp(CapturedOutput output) {
         String[] advice = {
             "mvn spring-boot:run -Dspring-boot.run.jvmArguments=" + Contexts.FLAG,
             "tasks.bootRun { jvmArgs(\"" + Contexts.FLAG + "\") }",
@@ -51,16 +51,18 @@ class BlockHoundSettingsTest {
 
         assertThat(output)
                 .containsOnlyOnce("BlockHound is not active")
-                .contains("WARN")
+                .containsPattern("INFO.*Flight Recorder reports blocking calls")
                 .contains(advice);
         Contexts.assertStandsDown(advice);
     }
 
     @Test
-    void enabledNeedsNoProfileAndIsNotPutOffByLazyInitialisation() {
-        assertThatThrownBy(() -> small(PROD, "offload.blockhound.enabled=true", "spring.main.lazy-initialization=true")
-                        .run())
-                .hasMessageContaining(Contexts.FLAG);
+    void enabledNeedsNoProfileAndIsNotPutOffByLazyInitialisation(CapturedOutput output) {
+        small(PROD, "offload.blockhound.enabled=true", "spring.main.lazy-initialization=true")
+                .run()
+                .close();
+
+        assertThat(output).contains("Flight Recorder reports blocking calls");
     }
 
     @Test
@@ -82,13 +84,29 @@ class BlockHoundSettingsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "Calls#sleep, there is no class Calls",
+        "Cals#sleep, there is no class Cals",
+        "Calls#slep, does not implement slep",
         "com.example.hound.Calls#slep, does not implement slep",
-        "com.example.hound.Calls#toString, does not implement toString",
+        "com.example.hound.Calls#hashCode, does not implement hashCode",
         "java.sql.Statement#execute, does not implement execute"
     })
     void allowanceThatNoStackCouldMatchStopsStartUp(String entry, String problem) {
         assertThatThrownBy(() -> small("offload.blockhound.allow=" + entry).run())
                 .hasMessageContainingAll(entry, problem);
+    }
+
+    @Test
+    void aSimpleNameThatFitsTwoClassesStopsStartUp() {
+        assertThatThrownBy(() -> small("offload.blockhound.allow=Namesake#run").run())
+                .hasMessageContainingAll(
+                        "Namesake#run", Sales.Namesake.class.getName(), Billing.Namesake.class.getName());
+    }
+
+    interface Sales {
+        record Namesake() {}
+    }
+
+    interface Billing {
+        record Namesake() {}
     }
 }

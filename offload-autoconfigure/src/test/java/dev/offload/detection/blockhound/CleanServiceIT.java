@@ -27,10 +27,10 @@ class CleanServiceIT {
 
     @Test
     void aCleanServiceHasNoFindings() throws Exception {
-        assertNoFindings();
+        assertNoFindings("blockhound");
     }
 
-    static void assertNoFindings(String... properties) throws Exception {
+    static void assertNoFindings(String detector, String... properties) throws Exception {
         ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
         try (App app = Contexts.serving(CleanService.class)
                 .with(Feature.SECURITY)
@@ -46,7 +46,7 @@ class CleanServiceIT {
             for (Future<Void> done : clients.invokeAll(Collections.nCopies(CLIENTS * ROUNDS, round))) {
                 done.get();
             }
-            assertThat(report(app).active()).isTrue();
+            assertThat(report(app).detector()).isEqualTo(detector);
             assertThat(report(app).findings()).isEmpty();
         } finally {
             clients.shutdown();

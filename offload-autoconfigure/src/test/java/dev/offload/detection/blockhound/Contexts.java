@@ -20,7 +20,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.ObjectUtils;
 import reactor.core.scheduler.Schedulers;
 
-/** Application contexts with BlockHound on, and what they have found. */
+/** Application contexts with detection on, and what they have found. */
 final class Contexts {
 
     static final String FLAG = "-XX:+AllowRedefinitionToAddDeleteMethods";
@@ -58,16 +58,14 @@ final class Contexts {
                 .join();
     }
 
-    /** Asserts that a dev profile starts without BlockHound, and that settings which require it stop start-up. */
+    /** Asserts that Flight Recorder takes BlockHound's place, and that fail mode stops start-up. */
     static void assertStandsDown(String... reason) {
         try (ConfigurableApplicationContext context = small().run()) {
             assertThat(report(context).active()).isFalse();
             assertThat(report(context).reason()).contains(reason);
+            assertThat(report(context).detector()).isEqualTo("flight-recorder");
         }
-        for (String setting : List.of("enabled=true", "mode=fail")) {
-            assertThatThrownBy(() -> small("offload.blockhound." + setting).run())
-                    .hasMessageContainingAll(reason);
-        }
+        assertThatThrownBy(() -> small("offload.blockhound.mode=fail").run()).hasMessageContainingAll(reason);
     }
 
     static BlockHoundReport report(App app) {
@@ -75,7 +73,9 @@ final class Contexts {
     }
 
     static BlockHoundReport report(ApplicationContext context) {
-        return context.getBean(BlockingCallDetector.class).report();
+        BlockingCallDetector detector = context.getBean(BlockingCallDetector.class);
+        detector.flush();
+        return detector.report();
     }
 
     static List<String> findings(App app) {

@@ -12,24 +12,25 @@ import org.junit.jupiter.api.Test;
 class InactiveIT {
 
     @Test
-    void otherProfilesLoadNoBlockHoundClassAndAttachNoAgent() {
+    void otherProfilesLoadNeitherDetectorAndAttachNoAgent() {
         assertThat(Fork.of(Production.class)
                         .options(Contexts.FLAG, "-verbose:class")
                         .run()
                         .lines())
                 .anyMatch(line -> line.contains("] " + BlockingCallDetector.class.getName()))
-                .noneMatch(line -> line.contains("] reactor.blockhound.") || line.contains("] sun.instrument."));
+                .noneMatch(line -> line.matches(".*] (reactor.blockhound|sun.instrument|dev.offload.detection.jfr)\\..*"));
     }
 
     @Test
     void standsDownWithoutTheJar() {
-        assertStandsDown(Fork.of(StandsDown.class).without("blockhound"), "blockhound is not on the class path");
+        assertStandsDown(Fork.of(StandsDown.class).without("blockhound"), "INFO", "blockhound is not on the class path");
     }
 
     @Test
     void standsDownIfTheAgentCannotAttach() {
         assertStandsDown(
                 Fork.of(StandsDown.class).options("-XX:-EnableDynamicAgentLoading"),
+                "WARN",
                 "Its installation failed",
                 "-XX:+EnableDynamicAgentLoading");
     }
@@ -38,12 +39,13 @@ class InactiveIT {
     void standsDownIfBlockHoundIsAJavaAgent() {
         assertStandsDown(
                 Fork.of(StandsDown.class).options("-javaagent:" + Fork.jar("blockhound")),
+                "WARN",
                 "Other code installed BlockHound first");
     }
 
-    private static void assertStandsDown(Fork.Builder jvm, String... reason) {
+    private static void assertStandsDown(Fork.Builder jvm, String level, String... reason) {
         assertThat(jvm.options(Contexts.FLAG).run(reason).lines())
-                .filteredOn(line -> line.matches(".*WARN.*BlockingCallDetector +:.*"))
+                .filteredOn(line -> line.matches(".*" + level + ".*BlockingCallDetector +:.*"))
                 .singleElement()
                 .asString()
                 .contains(reason);

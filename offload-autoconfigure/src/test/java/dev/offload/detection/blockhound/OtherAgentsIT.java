@@ -27,7 +27,7 @@ class OtherAgentsIT {
     static class Instrumented {
         public static void main(String[] arguments) throws Exception {
             String lazy = "spring.main.lazy-initialization=true";
-            CleanServiceIT.assertNoFindings(lazy);
+            CleanServiceIT.assertNoFindings("blockhound", lazy);
 
             assertThat(Calls.class.getDeclaredMethods())
                     .anyMatch(method -> method.getName().contains("jacoco"));

@@ -65,8 +65,9 @@ class ReportingIT {
         assertThat(json.<List<Map<String, Object>>>read("$.blockhound.findings"))
                 .hasSize(1);
         assertThat(json.<Map<String, Object>>read("$.blockhound.findings[0]"))
-                .containsOnlyKeys("call", "culprit", "count", "location", "stack")
+                .containsOnlyKeys("call", "handler", "culprit", "count", "location", "stack")
                 .containsEntry("call", "Thread#sleep")
+                .containsEntry("handler", "Handlers#onLoop")
                 .containsEntry("culprit", "Calls#sleep")
                 .containsEntry("count", 3);
         assertThat(json.read("$.blockhound.findings[0].location", String.class)).matches("Calls.java:\\d+");

@@ -16,8 +16,9 @@ class NoWebIT {
 
     @ParameterizedTest
     @FieldSource(Boot.EACH)
-    void developmentProfileWithoutTheBlockHoundJarWarnsAndGoesOn(String boot) throws IOException {
+    void developmentProfileWithoutTheBlockHoundJarUsesFlightRecorder(String boot) throws IOException {
         assertThat(assertOffloads("no-blockhound", boot, "-Dspring.profiles.active=dev"))
+                .contains("Flight Recorder reports blocking calls")
                 .containsOnlyOnce("io.projectreactor.tools:blockhound is not on the class path");
     }
 
