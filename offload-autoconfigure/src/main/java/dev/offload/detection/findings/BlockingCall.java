@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param frames the stack, innermost first; never empty
  * @param caller the frame that made the call
  * @param time when the call began
- * @param duration null if the call has yet to be made
+ * @param duration null if the call has not ended
  */
 public record BlockingCall(
         String name,
@@ -63,6 +63,13 @@ public record BlockingCall(
                         frames.get(entry).getClassName(), frames.get(entry).getMethodName());
         return new BlockingCall(
                 name, thread, frames, frames.get(Math.min(entry + 1, frames.size() - 1)), time, duration);
+    }
+
+    /** The call that {@code thread} is in, named after the top of its stack. */
+    public static BlockingCall sampled(Thread thread, List<StackTraceElement> frames) {
+        StackTraceElement top = frames.getFirst();
+        String name = MethodNames.of(top.getClassName(), top.getMethodName());
+        return new BlockingCall(name, thread.getName(), frames, top, Instant.now(), null);
     }
 
     /** The frame that waits for a lock, if that is what the call does. */

@@ -45,7 +45,7 @@ final class BlockedCalls {
         Culprit culprit = culprits.find(stack, request);
         if (culprit.isInSharedInfrastructure()
                 || isRoutine(cause, stack, culprit)
-                || allowances.allows(new BlockingCall(thread.getName(), List.of(stack), 0))) {
+                || allowances.allows(BlockingCall.sampled(thread, List.of(stack)))) {
             return null;
         }
         if (cause != Cause.LOCK) {
