@@ -25,6 +25,14 @@ final class BuiltInAllowances {
                             + "#getPersistenceProviders",
                     "java.lang.Class#forName",
                     "java.util.ServiceLoader$LazyClassPathLookupIterator#hasNext",
+                    // Libraries that load on first use, and cache the result.
+                    "org.springdoc.api.AbstractOpenApiResource#getOpenApi",
+                    "org.springframework.cloud.context.named.NamedContextFactory#getContext",
+                    "org.thymeleaf.templateparser.markup.AbstractMarkupTemplateParser#parse",
+                    "org.thymeleaf.templateparser.text.AbstractTextTemplateParser#parse",
+                    "org.thymeleaf.messageresolver.StandardMessageResolutionUtils#readMessagesResource",
+                    "com.github.luben.zstd.util.Native#load",
+                    "sun.security.ssl.TrustStoreManager#getTrustedCerts",
                     // Under lazy initialisation the first request creates the beans.
                     "org.springframework.beans.factory.support.DefaultSingletonBeanRegistry#getSingleton",
                     // An idle thread. BlockHound's allowances miss one that entered these before the installation.
@@ -33,6 +41,21 @@ final class BuiltInAllowances {
                     "java.util.concurrent.ThreadPoolExecutor#getTask")
             .map(AllowEntry::parse)
             .toList();
+
+    private static final List<String> JAR_READERS =
+            List.of("java.util.zip.ZipFile", "org.springframework.boot.loader.zip.");
+
+    /** These read a stream for their caller. */
+    private static final List<String> STREAM_UTILITIES = List.of(
+            "java.",
+            "jdk.",
+            "sun.",
+            "kotlin.io.",
+            "org.springframework.boot.loader.",
+            "org.springframework.core.io.",
+            "org.springframework.util.",
+            "org.apache.commons.io.",
+            "com.google.common.io.");
 
     /** Their locks guard queues, caches and counters in memory, and are not held across a query or a request. */
     private static final List<String> BRIEF_LOCK_OWNERS = List.of(
@@ -54,7 +77,17 @@ final class BuiltInAllowances {
         List<StackTraceElement> frames = call.frames();
         return frames.stream().anyMatch(frame -> Libraries.isIn(frame, LOGGING_AND_CLASS_LOADING))
                 || call.lockTaker().filter(taker -> isBrief(taker, call)).isPresent()
-                || isInsideAllowedMethod(frames, culprit);
+                || isInsideAllowedMethod(frames, culprit)
+                || isLibrarysReadFromJar(frames, culprit);
+    }
+
+    /** A library loads its resources as it does its classes, and Spring serves a webjar that way. */
+    private static boolean isLibrarysReadFromJar(List<StackTraceElement> frames, Culprit culprit) {
+        List<StackTraceElement> reading = frames.stream()
+                .takeWhile(frame -> Libraries.isIn(frame, STREAM_UTILITIES))
+                .toList();
+        return reading.stream().anyMatch(frame -> Libraries.isIn(frame, JAR_READERS))
+                && innermostApplicationFrame(frames, culprit) > reading.size();
     }
 
     private static boolean isBrief(StackTraceElement taker, BlockingCall call) {
@@ -68,8 +101,12 @@ final class BuiltInAllowances {
 
     /** Application code that runs inside an allowed method is not covered. */
     private static boolean isInsideAllowedMethod(List<StackTraceElement> frames, Culprit culprit) {
-        int application = culprit.frame().map(frames::indexOf).orElse(frames.size());
-        return frames.subList(0, application).stream().anyMatch(BuiltInAllowances::isAllowedMethod);
+        return frames.subList(0, innermostApplicationFrame(frames, culprit)).stream()
+                .anyMatch(BuiltInAllowances::isAllowedMethod);
+    }
+
+    private static int innermostApplicationFrame(List<StackTraceElement> frames, Culprit culprit) {
+        return culprit.frame().map(frames::indexOf).orElse(frames.size());
     }
 
     private static boolean isAllowedMethod(StackTraceElement frame) {

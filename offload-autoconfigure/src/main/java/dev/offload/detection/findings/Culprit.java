@@ -99,6 +99,11 @@ public final class Culprit {
         return frame == null ? innermostOperator() : frames.indexOf(frame);
     }
 
+    /** {@code " for OrderController#place"}, unless that is the culprit itself or has only called what all share. */
+    public String serving() {
+        return handler == null || handler().equals(name()) || isInSharedInfrastructure() ? "" : " for " + handler();
+    }
+
     /** {@code OrderController.java:41}, or as much of it as the class was compiled with. */
     public String location() {
         if (frame == null || frame.getFileName() == null) {

@@ -105,7 +105,7 @@ public final class Findings {
     }
 
     private static String warning(BlockingCall call, Culprit culprit, StackTraceElement site) {
-        return call + " in " + culprit + ".\nAll other work on this thread waits for it. " + Advice.forCulprit(culprit)
+        return call + " in " + culprit + culprit.serving() + ".\nAll other work on this thread waits for it. " + Advice.forCulprit(culprit)
                 + " If it is harmless, add " + AllowEntry.of(site) + " to offload.blockhound.allow."
                 + culprit.stackText();
     }

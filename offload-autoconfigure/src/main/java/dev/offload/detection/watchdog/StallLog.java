@@ -125,7 +125,7 @@ final class StallLog {
         if (sample != null && classification.warn()) {
             Culprit culprit = sample.culprit();
             String own = culprit.isKnown() ? name : ("Library code " + sample.site()).strip();
-            name = culprit.sharedInfrastructure().orElse(own + StallMessages.serving(culprit));
+            name = culprit.sharedInfrastructure().orElse(own + culprit.serving());
         }
         return names.admit(name + " (" + classification.cause().tag() + ")");
     }

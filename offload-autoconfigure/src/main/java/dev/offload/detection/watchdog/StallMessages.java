@@ -25,16 +25,8 @@ final class StallMessages {
                 + sample.cause().tag() + ") in " + place(sample.culprit()) + "." + details(sample, sample.cause());
     }
 
-    /** Names the handler, unless it is the culprit itself or has only called what all handlers share. */
-    static String serving(Culprit culprit) {
-        String handler = culprit.handler();
-        return handler.equals(Culprit.UNKNOWN) || handler.equals(culprit.name()) || culprit.isInSharedInfrastructure()
-                ? ""
-                : " for " + handler;
-    }
-
     private static String place(Culprit culprit) {
-        return culprit.sharedInfrastructure().orElseGet(() -> culprit + serving(culprit));
+        return culprit.sharedInfrastructure().orElseGet(() -> culprit + culprit.serving());
     }
 
     /** The fix, the stack, and the holder of the lock. */

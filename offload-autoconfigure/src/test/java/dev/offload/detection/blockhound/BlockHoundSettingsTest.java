@@ -85,7 +85,7 @@ class BlockHoundSettingsTest {
     @ParameterizedTest
     @CsvSource({
         "Cals#sleep, there is no class Cals",
-        "Calls#slep, does not implement slep",
+        "SlowBean#slep, does not implement slep",
         "com.example.hound.Calls#slep, does not implement slep",
         "com.example.hound.Calls#hashCode, does not implement hashCode",
         "java.sql.Statement#execute, does not implement execute"

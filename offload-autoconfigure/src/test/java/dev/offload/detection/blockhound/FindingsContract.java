@@ -61,7 +61,7 @@ abstract class FindingsContract {
         Meters.await(app, 1, "offload.blockhound.findings", "culprit", "Stock#reserve");
         eventually(() -> assertThat(output)
                 .containsPattern("Blocking call LockSupport#parkNanos on reactor-http-.*Stock#reserve \\(Shop.java:\\d+")
-                .contains("Shop#place"));
+                .contains(") for Shop#place."));
     }
 
     @Test
