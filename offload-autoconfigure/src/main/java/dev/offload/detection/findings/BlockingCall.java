@@ -43,7 +43,7 @@ public record BlockingCall(
      * blocking method ({@code FutureTask#get}, not {@code Unsafe#park}), and changes less between Java versions.
      * Whatever happens while a JDBC connection is taken is named after that.
      *
-     * @param operation the name if {@code stack} does not start in the JDK, or never leaves it
+     * @param operation the name if {@code stack} does not start in the JDK or never leaves it, and of a wait for a monitor
      */
     public static BlockingCall of(
             String operation, String thread, List<Frame> stack, Instant time, @Nullable Duration duration) {
@@ -57,7 +57,7 @@ public record BlockingCall(
                             .count()
                     - 1;
         }
-        String name = entry < 0
+        String name = entry < 0 || operation.equals(SYNCHRONIZED)
                 ? operation
                 : MethodNames.of(
                         frames.get(entry).getClassName(), frames.get(entry).getMethodName());

@@ -91,9 +91,8 @@ final class CallRecorder implements AutoCloseable {
     /** The new switches and blocking calls, in the order in which they began. */
     private List<RecordedEvent> readLoopEvents() {
         List<RecordedEvent> events = new ArrayList<>();
-        threads.scan();
         try {
-            reader.readNew(event -> {
+            reader.readNew(threads::scan, event -> {
                 if (RequestTimeline.isSwitch(event) || (threads.recorded(event) && RecordedCalls.isBlocking(event))) {
                     events.add(event);
                 }

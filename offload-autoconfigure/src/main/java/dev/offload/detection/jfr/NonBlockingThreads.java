@@ -19,7 +19,7 @@ final class NonBlockingThreads {
     private Set<Long> before = Set.of();
     private Set<Long> now = Set.of();
 
-    /** Call before reading the events since the previous scan. */
+    /** Call between taking the events and reading them, or a thread that has just started is missed. */
     void scan() {
         before = now;
         now = LiveThreads.all().stream()

@@ -25,11 +25,15 @@ final class RecordingReader {
         readUntil = start;
     }
 
-    /** Gives {@code action} the events that were committed since the last time, those of other recordings included. */
-    void readNew(Consumer<RecordedEvent> action) throws IOException {
+    /**
+     * Gives {@code action} the events that were committed since the last time, those of other recordings included.
+     * {@code afterSnapshot} runs after the last of them happened, and before the first is read.
+     */
+    void readNew(Runnable afterSnapshot, Consumer<RecordedEvent> action) throws IOException {
         Path file = Files.createTempFile("offload-", ".jfr");
         try {
             if (copyNewChunks(file)) {
+                afterSnapshot.run();
                 try (RecordingFile events = new RecordingFile(file)) {
                     while (events.hasMoreEvents()) {
                         action.accept(events.readEvent());

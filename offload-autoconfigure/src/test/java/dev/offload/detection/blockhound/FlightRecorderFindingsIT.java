@@ -8,9 +8,11 @@ import static dev.offload.support.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import com.example.hound.Parking;
 import dev.offload.detection.findings.DetectedCall;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
@@ -19,6 +21,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.context.ConfigurableApplicationContext;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /** This JVM lacks BlockHound's flag. */
 class FlightRecorderFindingsIT extends FindingsContract {
@@ -76,6 +80,24 @@ class FlightRecorderFindingsIT extends FindingsContract {
         assertThat(recordings()).isEmpty();
         eventually(() -> assertThat(Thread.getAllStackTraces().keySet())
                 .noneMatch(thread -> thread.getName().equals("offload-flight-recorder")));
+    }
+
+    @Test
+    void noCallIsLostOfAThreadThatStartsWhileTheRecordingIsRead() {
+        int threads = 40;
+        Scheduler fresh = Schedulers.newParallel("fresh", threads);
+        try (ConfigurableApplicationContext context = small().run()) {
+            BlockingCallDetector detector = context.getBean(BlockingCallDetector.class);
+            for (int i = 0; i < threads; i++) {
+                CompletableFuture<Void> reading = CompletableFuture.runAsync(detector::flush);
+                CompletableFuture.runAsync(Parking::park, fresh::schedule).join();
+                reading.join();
+            }
+
+            assertThat(report(context).findings().getFirst().count()).isEqualTo(threads);
+        } finally {
+            fresh.dispose();
+        }
     }
 
     @Test
