@@ -2,7 +2,7 @@ package dev.offload.autoconfigure;
 
 import dev.offload.detection.findings.Culprits;
 import dev.offload.detection.handlers.HandlerScanner;
-import dev.offload.offloading.context.Caller;
+import dev.offload.offloading.context.ServedRequests;
 import dev.offload.offloading.method.BlockingMethods;
 import dev.offload.offloading.webflux.RequestHandlers;
 import java.util.List;
@@ -38,7 +38,7 @@ public final class CulpritsAutoConfiguration {
     SmartInitializingSingleton offloadRequestTracking(Culprits culprits, ConfigurableListableBeanFactory beans) {
         return () -> {
             RequestHandlers handlers = new RequestHandlers(beans);
-            culprits.setRequestHandlers(thread -> handlers.of(Caller.on(thread)));
+            culprits.setRequestHandlers(thread -> handlers.of(ServedRequests.on(thread)));
         };
     }
 }

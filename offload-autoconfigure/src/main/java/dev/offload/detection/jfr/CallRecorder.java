@@ -2,7 +2,7 @@ package dev.offload.detection.jfr;
 
 import dev.offload.detection.findings.BlockingCall;
 import dev.offload.detection.findings.Receivers;
-import dev.offload.offloading.context.CallerSwitches;
+import dev.offload.offloading.context.ServedRequests;
 import dev.offload.util.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
@@ -63,7 +63,7 @@ final class CallRecorder implements AutoCloseable {
             throw e;
         }
         CallRecorder recorder = new CallRecorder(recording, depthNote);
-        CallerSwitches.observe(recorder.requests::record);
+        ServedRequests.observe(recorder.requests::record);
         recorder.timer.scheduleWithFixedDelay(recorder::tryDeliver, 0, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
         return recorder;
     }
@@ -83,7 +83,7 @@ final class CallRecorder implements AutoCloseable {
             } else {
                 // As under BlockHound, the receivers run with the call's request on their thread.
                 BlockingCall call = RecordedCalls.describe(event);
-                CallerSwitches.runAs(requests.callerOf(event), () -> receivers.deliver(call));
+                ServedRequests.replay(requests.requestOf(event), () -> receivers.deliver(call));
             }
         }
     }
@@ -124,7 +124,7 @@ final class CallRecorder implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        CallerSwitches.observe(null);
+        ServedRequests.observe(null);
         timer.shutdown();
         recording.close();
     }

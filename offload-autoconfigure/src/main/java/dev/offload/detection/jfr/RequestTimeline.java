@@ -1,6 +1,5 @@
 package dev.offload.detection.jfr;
 
-import dev.offload.offloading.context.Caller;
 import dev.offload.offloading.context.RequestInfo;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,28 +33,27 @@ final class RequestTimeline {
         long sequence = NO_REQUEST;
     }
 
-    private record Switch(long sequence, Caller caller) {}
+    private record Switch(long sequence, RequestInfo request) {}
 
     private final AtomicLong sequences = new AtomicLong();
     private final AtomicReferenceArray<@Nullable Switch> unread = new AtomicReferenceArray<>(CAPACITY);
     private final ThreadLocal<@Nullable RequestInfo> recorded = new ThreadLocal<>();
 
     /** The reader's: one entry for each loop that is inside a request. */
-    private final Map<Long, Caller> replayed = new HashMap<>();
+    private final Map<Long, RequestInfo> replayed = new HashMap<>();
 
-    /** Runs on a loop, with its current caller. */
-    void record(@Nullable Caller caller) {
+    /** Runs on a loop, with the request that it is working for. */
+    void record(@Nullable RequestInfo request) {
         // The handler is looked up later, and is not to blame for what the filters did before it was chosen.
-        RequestInfo request = caller == null ? null : caller.request();
         RequestInfo dispatched = request != null && request.isDispatched() ? request : null;
         if (dispatched == recorded.get()) {
             return;
         }
         recorded.set(dispatched);
         SwitchEvent event = new SwitchEvent();
-        if (caller != null && dispatched != null) {
+        if (dispatched != null) {
             event.sequence = sequences.getAndIncrement();
-            unread.set(slot(event.sequence), new Switch(event.sequence, caller));
+            unread.set(slot(event.sequence), new Switch(event.sequence, dispatched));
         }
         event.commit();
     }
@@ -71,15 +69,15 @@ final class RequestTimeline {
         Switch found = sequence == NO_REQUEST ? null : unread.get(slot(sequence));
         if (found != null && found.sequence() == sequence) {
             unread.compareAndSet(slot(sequence), found, null);
-            replayed.put(thread, found.caller());
+            replayed.put(thread, found.request());
         } else {
             replayed.remove(thread);
         }
     }
 
-    /** The caller of the event's thread, as of the last switch that was replayed. */
+    /** The request of the event's thread, as of the last switch that was replayed. */
     @Nullable
-    Caller callerOf(RecordedEvent event) {
+    RequestInfo requestOf(RecordedEvent event) {
         return replayed.get(event.getThread().getJavaThreadId());
     }
 

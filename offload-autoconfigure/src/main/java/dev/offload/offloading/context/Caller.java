@@ -32,11 +32,6 @@ public record Caller(
         return CallerAccessor.current();
     }
 
-    /** The {@link #current()} caller of a platform thread. Another thread's is reliable only while that is blocked. */
-    public static @Nullable Caller on(Thread thread) {
-        return CallerAccessor.on(thread);
-    }
-
     public Context putInto(Context context) {
         return context.put(KEY, this);
     }

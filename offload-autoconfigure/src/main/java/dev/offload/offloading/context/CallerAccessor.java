@@ -47,7 +47,7 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
     /** Drops the frames of scopes that an exception left open. */
     static void clear() {
         FRAMES.get().top = null;
-        CallerSwitches.announce();
+        ServedRequests.announce();
     }
 
     static boolean isEventLoop() {
@@ -102,26 +102,22 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
 
     @Override
     public void restore() {
-        pop();
-    }
-
-    static void pop() {
         Frames frames = FRAMES.get();
         Frame frame = frames.top;
         if (frame != null) {
             frames.top = frame.outer;
             frame.added.keySet().forEach(MDC::remove);
             frame.hidden.forEach(MDC::put);
-            CallerSwitches.announce();
+            ServedRequests.announce();
         }
     }
 
-    static void push(@Nullable Caller caller) {
+    private static void push(@Nullable Caller caller) {
         Frames frames = FRAMES.get();
         Frame outer = frames.top;
         Frame frame = new Frame(outer, caller);
         frames.top = frame;
-        CallerSwitches.announce();
+        ServedRequests.announce();
         if (outer != null) {
             outer.added.forEach(frame::hide);
         }

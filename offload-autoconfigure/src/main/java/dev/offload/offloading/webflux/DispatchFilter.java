@@ -1,6 +1,6 @@
 package dev.offload.offloading.webflux;
 
-import dev.offload.offloading.context.CallerSwitches;
+import dev.offload.offloading.context.ServedRequests;
 import dev.offload.offloading.scheduler.Task;
 import org.springframework.core.Ordered;
 import org.springframework.web.server.ServerWebExchange;
@@ -26,7 +26,7 @@ public final class DispatchFilter implements WebFilter, Ordered {
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         exchange.getAttributes().put(DISPATCHED, true);
-        CallerSwitches.announce();
+        ServedRequests.announce();
         return Task.current() == null
                 ? chain.filter(exchange)
                 : calls.onEventLoop(exchange, () -> chain.filter(exchange));

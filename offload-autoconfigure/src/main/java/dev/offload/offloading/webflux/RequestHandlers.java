@@ -1,6 +1,6 @@
 package dev.offload.offloading.webflux;
 
-import dev.offload.offloading.context.Caller;
+import dev.offload.offloading.context.RequestInfo;
 import dev.offload.offloading.method.BlockingMethod;
 import java.lang.reflect.Method;
 import java.util.IdentityHashMap;
@@ -39,15 +39,9 @@ public final class RequestHandlers {
         }
     }
 
-    /**
-     * Null before the request is mapped, for a route whose filter hides it, and once the request has ended, as a timer
-     * keeps the request that started it. Any thread may call this.
-     */
-    public @Nullable String of(@Nullable Caller caller) {
-        ServerWebExchange exchange =
-                caller != null && caller.request() instanceof CurrentRequest request && !request.isFinished()
-                        ? request.exchange()
-                        : null;
+    /** Null before the request is mapped, and for a route whose filter hides it. Any thread may call this. */
+    public @Nullable String of(@Nullable RequestInfo info) {
+        ServerWebExchange exchange = info instanceof CurrentRequest request ? request.exchange() : null;
         Object handler =
                 exchange == null ? null : exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
         return handler instanceof HandlerMethod method
