@@ -15,4 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param findings the most frequent first
  */
 public record BlockHoundReport(
-        @Nullable String detector, boolean active, @Nullable String reason, String mode, List<String> notes, List<Finding> findings) {}
+        @Nullable String detector,
+        boolean active,
+        @Nullable String reason,
+        String mode,
+        List<String> notes,
+        List<Finding> findings) {}

@@ -123,7 +123,8 @@ final class Installation {
     private static void markJdbcConnections(BlockHound.Builder builder) {
         String text = "Ljava/lang/String;";
         for (String source : JdbcConnections.SOURCES) {
-            for (String parameters : List.of("", text, text + text, text + text + text, text + "Ljava/util/Properties;")) {
+            for (String parameters :
+                    List.of("", text, text + text, text + text + text, text + "Ljava/util/Properties;")) {
                 builder.markAsBlocking(source, JdbcConnections.METHOD, "(" + parameters + ")Ljava/sql/Connection;");
             }
         }

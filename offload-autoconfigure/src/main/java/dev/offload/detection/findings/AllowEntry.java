@@ -23,7 +23,9 @@ record AllowEntry(String type, String method) {
     static AllowEntry parse(String text) {
         Matcher parts = FORM.matcher(text.strip());
         if (!parts.matches()) {
-            throw invalid(text, "each entry must read Type#method or com.example.Type#method, with no parameters or wildcards");
+            throw invalid(
+                    text,
+                    "each entry must read Type#method or com.example.Type#method, with no parameters or wildcards");
         }
         return new AllowEntry(parts.group(1), parts.group(2));
     }
@@ -79,7 +81,8 @@ record AllowEntry(String type, String method) {
     /** Whether the call is inside this method, or is work that this handler has deferred. */
     boolean covers(List<StackTraceElement> frames, String handler) {
         return frames.stream().anyMatch(this::matches)
-                || (handler.equals(MethodNames.of(type, method)) && frames.stream().noneMatch(this::isNamesake));
+                || (handler.equals(MethodNames.of(type, method))
+                        && frames.stream().noneMatch(this::isNamesake));
     }
 
     private boolean isNamesake(StackTraceElement frame) {

@@ -47,8 +47,10 @@ public record BlockingCall(
      */
     public static BlockingCall of(
             String operation, String thread, List<Frame> stack, Instant time, @Nullable Duration duration) {
-        List<StackTraceElement> frames =
-                stack.stream().filter(frame -> !frame.hidden()).map(Frame::element).toList();
+        List<StackTraceElement> frames = stack.stream()
+                .filter(frame -> !frame.hidden())
+                .map(Frame::element)
+                .toList();
         int entry = JdbcConnections.outermostIn(frames);
         if (entry < 0 && !stack.stream().allMatch(Frame::jdk)) {
             entry = (int) stack.stream()

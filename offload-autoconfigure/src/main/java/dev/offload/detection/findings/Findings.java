@@ -40,7 +40,8 @@ public final class Findings {
     public boolean add(BlockingCall call, boolean mayLog) {
         Culprit culprit = culprits.find(call.frames());
         StackTraceElement site = culprit.frame().orElseGet(call::caller);
-        String key = keys.admit(call.name() + " " + culprit.handler() + " " + AllowEntry.of(site) + ":" + site.getLineNumber());
+        String key = keys.admit(
+                call.name() + " " + culprit.handler() + " " + AllowEntry.of(site) + ":" + site.getLineNumber());
         boolean overLimit = key.equals(OTHER);
         Finding counted = findings.compute(key, (k, known) -> {
             if (known != null) {
@@ -48,7 +49,8 @@ public final class Findings {
             }
             return overLimit
                     ? new Finding(OTHER, OTHER, OTHER, OTHER, 1, List.of())
-                    : new Finding(call.name(), culprit.handler(), culprit.name(), culprit.location(), 1, culprit.stack());
+                    : new Finding(
+                            call.name(), culprit.handler(), culprit.name(), culprit.location(), 1, culprit.stack());
         });
         boolean logs = counted.count() == 1 && (mayLog || overLimit);
         if (logs) {
@@ -105,7 +107,8 @@ public final class Findings {
     }
 
     private static String warning(BlockingCall call, Culprit culprit, StackTraceElement site) {
-        return call + " in " + culprit + culprit.serving() + ".\nAll other work on this thread waits for it. " + Advice.forCulprit(culprit)
+        return call + " in " + culprit + culprit.serving() + ".\nAll other work on this thread waits for it. "
+                + Advice.forCulprit(culprit)
                 + " If it is harmless, add " + AllowEntry.of(site) + " to offload.blockhound.allow."
                 + culprit.stackText();
     }

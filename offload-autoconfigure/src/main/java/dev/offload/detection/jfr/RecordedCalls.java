@@ -41,7 +41,9 @@ final class RecordedCalls {
             // The stack starts at the caller of the traced method.
             stack.add(describe(event.getValue("method"), -1));
         }
-        event.getStackTrace().getFrames().forEach(frame -> stack.add(describe(frame.getMethod(), frame.getLineNumber())));
+        event.getStackTrace()
+                .getFrames()
+                .forEach(frame -> stack.add(describe(frame.getMethod(), frame.getLineNumber())));
         String thread = event.getThread().getJavaName();
         return BlockingCall.of(kind.operation, thread, stack, event.getStartTime(), event.getDuration());
     }

@@ -37,6 +37,8 @@ final class RequestTimeline {
 
     private final AtomicLong sequences = new AtomicLong();
     private final AtomicReferenceArray<@Nullable Switch> unread = new AtomicReferenceArray<>(CAPACITY);
+
+    @SuppressWarnings("ThreadLocalUsage") // The JVM has one timeline at a time, and a new one must start afresh.
     private final ThreadLocal<@Nullable RequestInfo> recorded = new ThreadLocal<>();
 
     /** The reader's: one entry for each loop that is inside a request. */

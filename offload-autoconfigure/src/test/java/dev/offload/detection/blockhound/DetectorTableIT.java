@@ -46,8 +46,8 @@ class DetectorTableIT extends DetectorTable {
     void theManualsTableSaysTheSame() {
         List<List<String>> expected = new ArrayList<>();
         expected.add(List.of("A blocking call that ends within the threshold", "sees", "sees", "misses"));
-        ROWS.forEach(row ->
-                expected.add(List.of(row.work().replace("`", ""), verdict(row.blockHound()), verdict(row.flightRecorder()), "sees")));
+        ROWS.forEach(row -> expected.add(List.of(
+                row.work().replace("`", ""), verdict(row.blockHound()), verdict(row.flightRecorder()), "sees")));
 
         assertThat(Docs.rows("blockhound.md", ""))
                 .filteredOn(cells -> cells.contains("sees") || cells.contains("misses"))

@@ -60,7 +60,8 @@ abstract class FindingsContract {
 
         Meters.await(app, 1, "offload.blockhound.findings", "culprit", "Stock#reserve");
         eventually(() -> assertThat(output)
-                .containsPattern("Blocking call LockSupport#parkNanos on reactor-http-.*Stock#reserve \\(Shop.java:\\d+")
+                .containsPattern(
+                        "Blocking call LockSupport#parkNanos on reactor-http-.*Stock#reserve \\(Shop.java:\\d+")
                 .contains(") for Shop#place."));
     }
 
@@ -144,7 +145,8 @@ abstract class FindingsContract {
             assertThat(call.call()).isEqualTo("LockSupport#parkNanos");
             assertThat(call.thread()).startsWith("reactor-http-");
             assertThat(call.culprit().handler()).isEqualTo("Shop#place");
-            assertThat(call.time()).isBetween(start.minusSeconds(1), Instant.now().plusSeconds(1));
+            assertThat(call.time())
+                    .isBetween(start.minusSeconds(1), Instant.now().plusSeconds(1));
             assertThat(call.lockWait()).isFalse();
             assertThat(call.warning()).contains("Shop#place", "Shop.java:", "@Blocking");
         });

@@ -18,12 +18,14 @@ class InactiveIT {
                         .run()
                         .lines())
                 .anyMatch(line -> line.contains("] " + BlockingCallDetector.class.getName()))
-                .noneMatch(line -> line.matches(".*] (reactor.blockhound|sun.instrument|dev.offload.detection.jfr)\\..*"));
+                .noneMatch(
+                        line -> line.matches(".*] (reactor.blockhound|sun.instrument|dev.offload.detection.jfr)\\..*"));
     }
 
     @Test
     void standsDownWithoutTheJar() {
-        assertStandsDown(Fork.of(StandsDown.class).without("blockhound"), "INFO", "blockhound is not on the class path");
+        assertStandsDown(
+                Fork.of(StandsDown.class).without("blockhound"), "INFO", "blockhound is not on the class path");
     }
 
     @Test

@@ -21,7 +21,8 @@ class AllowancesTest {
     private final Allowances allowances = Allowances.parse(List.of(), culprits);
 
     @ParameterizedTest
-    @CsvSource({"com.example.Cache#get, 9, true", "com.example.Cache#get, 10, false", "org.apache.Cache#get, 500, true"})
+    @CsvSource({"com.example.Cache#get, 9, true", "com.example.Cache#get, 10, false", "org.apache.Cache#get, 500, true"
+    })
     void aLockWaitCountsFromTenMillisecondsUnlessALibraryTakesTheLock(String taker, long millis, boolean allowed) {
         assertThat(allowances.allows(call(Duration.ofMillis(millis), LOCK, taker, "com.example.Orders#place")))
                 .isEqualTo(allowed);
