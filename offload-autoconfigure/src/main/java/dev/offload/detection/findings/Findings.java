@@ -12,8 +12,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
- * Counts the blocking calls of one application context by call site, and logs the first of each. An event loop may add
- * a call, because the logging and the listeners run on the log thread.
+ * Counts the blocking calls of one application context by handler and call site, and logs the first of each. An event loop may add
+ * a call, because the logging and the snapshots' listeners run on the log thread.
  */
 public final class Findings {
 
@@ -26,6 +26,7 @@ public final class Findings {
     private final Map<String, Finding> findings = new ConcurrentHashMap<>();
     private final BoundedNames keys = new BoundedNames(LIMIT);
     private final Listeners<Consumer<List<Finding>>> listeners = new Listeners<>();
+    private final Listeners<Consumer<DetectedCall>> callListeners = new Listeners<>();
     private final AtomicBoolean notificationQueued = new AtomicBoolean();
     private final Culprits culprits;
     private final AsyncLog log;
@@ -39,22 +40,45 @@ public final class Findings {
     public boolean add(BlockingCall call, boolean mayLog) {
         Culprit culprit = culprits.find(call.frames());
         StackTraceElement site = culprit.frame().orElseGet(call::caller);
-        String key = keys.admit(call.name() + " " + AllowEntry.of(site) + ":" + site.getLineNumber());
+        String key = keys.admit(
+                call.name() + " " + culprit.handler() + " " + AllowEntry.of(site) + ":" + site.getLineNumber());
         boolean overLimit = key.equals(OTHER);
         Finding counted = findings.compute(key, (k, known) -> {
             if (known != null) {
                 return known.plusOne();
             }
             return overLimit
-                    ? new Finding(OTHER, OTHER, OTHER, 1, List.of())
-                    : new Finding(call.name(), culprit.name(), culprit.location(), 1, culprit.stack());
+                    ? new Finding(OTHER, OTHER, OTHER, OTHER, 1, List.of())
+                    : new Finding(
+                            call.name(), culprit.handler(), culprit.name(), culprit.location(), 1, culprit.stack());
         });
         boolean logs = counted.count() == 1 && (mayLog || overLimit);
         if (logs) {
             log.submit(logger -> logger.warn(overLimit ? LIMIT_REACHED : warning(call, culprit, site)));
         }
         notifyListeners();
+        publish(call, culprit, site);
         return logs && !overLimit;
+    }
+
+    private void publish(BlockingCall call, Culprit culprit, StackTraceElement site) {
+        boolean lockWait = call.lockTaker().isPresent();
+        // A wait of unknown length may be a brief one, which happens in one run and not in the next.
+        if (!lockWait || call.duration() != null) {
+            callListeners.publish(listener -> listener.accept(new DetectedCall(
+                    call.name(),
+                    call.thread(),
+                    culprit,
+                    call.time(),
+                    call.duration(),
+                    lockWait,
+                    warning(call, culprit, site))));
+        }
+    }
+
+    /** The listener gets each call on the thread that adds it, except for lock waits of unknown length. */
+    public void addCallListener(Consumer<DetectedCall> listener) {
+        callListeners.add(listener);
     }
 
     /** The most frequent first. */
@@ -83,7 +107,8 @@ public final class Findings {
     }
 
     private static String warning(BlockingCall call, Culprit culprit, StackTraceElement site) {
-        return call + " in " + culprit + ".\nAll other work on this thread waits for it. " + Advice.forCulprit(culprit)
+        return call + " in " + culprit + culprit.serving() + ".\nAll other work on this thread waits for it. "
+                + Advice.forCulprit(culprit)
                 + " If it is harmless, add " + AllowEntry.of(site) + " to offload.blockhound.allow."
                 + culprit.stackText();
     }

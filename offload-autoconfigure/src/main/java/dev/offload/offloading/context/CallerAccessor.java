@@ -47,6 +47,7 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
     /** Drops the frames of scopes that an exception left open. */
     static void clear() {
         FRAMES.get().top = null;
+        ServedRequests.announce();
     }
 
     static boolean isEventLoop() {
@@ -107,6 +108,7 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
             frames.top = frame.outer;
             frame.added.keySet().forEach(MDC::remove);
             frame.hidden.forEach(MDC::put);
+            ServedRequests.announce();
         }
     }
 
@@ -115,6 +117,7 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
         Frame outer = frames.top;
         Frame frame = new Frame(outer, caller);
         frames.top = frame;
+        ServedRequests.announce();
         if (outer != null) {
             outer.added.forEach(frame::hide);
         }
