@@ -14,7 +14,7 @@
   <description>All of the library's code. Depend on the starter, which brings what it needs.</description>
 
   <properties>
-    <maven.test.dependency.excludes>org.springframework.cloud:*</maven.test.dependency.excludes>
+    <maven.test.dependency.excludes>org.springframework.cloud:*,io.lettuce:*,org.springframework.data:spring-data-redis,org.mongodb:*</maven.test.dependency.excludes>
   </properties>
 
   <dependencies>
@@ -96,6 +96,40 @@
       <groupId>org.springframework.cloud</groupId>
       <artifactId>spring-cloud-gateway-server-webflux</artifactId>
       <version>${gateway.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- The same goes for these three. -->
+      <groupId>io.lettuce</groupId>
+      <artifactId>lettuce-core</artifactId>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.data</groupId>
+      <artifactId>spring-data-redis</artifactId>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.mongodb</groupId>
+      <artifactId>mongodb-driver-core</artifactId>
       <optional>true</optional>
       <exclusions>
         <exclusion>

@@ -14,6 +14,7 @@
     <module>webflux</module>
     <module>webflux-full</module>
     <module>aot</module>
+    <module>drivers</module>
     <module>gateway</module>
     <module>mvc</module>
     <module>no-web</module>

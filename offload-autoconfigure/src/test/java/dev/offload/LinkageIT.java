@@ -19,11 +19,13 @@ import org.springframework.asm.Type;
 /** The library is compiled for the newest Boot, and the JVM notices a missing member only on the path that uses it. */
 class LinkageIT {
 
-    /** Gateway is not on this class path. Its consumer project runs all of our code for it. */
+    /** Gateway and the drivers are not on this class path. Their consumer projects run all of our code for them. */
     @Test
     void everyMemberThatTheLibraryUsesExistsInThisBoot() throws IOException {
         assertThat(usedBy(Path.of("target/classes")))
-                .filteredOn(member -> !member.owner().matches("(java/|dev/offload/|org/springframework/cloud/|\\[).*"))
+                .filteredOn(member -> !member.owner().matches("(java/|dev/offload/|\\[).*"))
+                .filteredOn(member ->
+                        !member.owner().matches("(org/springframework/(cloud|data/redis)|io/lettuce|com/mongodb)/.*"))
                 .isNotEmpty()
                 .filteredOn(member -> !member.exists(getClass().getClassLoader()))
                 .isEmpty();

@@ -1,6 +1,7 @@
 package dev.offload.autoconfigure;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
@@ -34,6 +35,9 @@ final class OffloadRuntimeHints implements RuntimeHintsRegistrar {
                 hints.reflection().registerType(ClassUtils.resolveClassName(customizer + "[]", classLoader));
             }
         }
+        Stream.of(MongoLoopsCustomizer.BOOT_3_TYPE, MongoLoopsCustomizer.BOOT_4_TYPE)
+                .filter(type -> ClassUtils.isPresent(type, classLoader))
+                .forEach(type -> hints.proxies().registerJdkProxy(TypeReference.of(type)));
     }
 
     private static void registerMethods(RuntimeHints hints, @Nullable ClassLoader classLoader, String type) {

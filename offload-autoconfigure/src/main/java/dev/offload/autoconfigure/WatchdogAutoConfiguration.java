@@ -9,10 +9,12 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 
 /** The watchdog, its meters, and the post-processors that find its loops. The bean exists even when it is off. */
 @AutoConfiguration
 @EnableConfigurationProperties(OffloadProperties.class)
+@Import(DriverLoopsConfiguration.class)
 public final class WatchdogAutoConfiguration {
 
     @Bean

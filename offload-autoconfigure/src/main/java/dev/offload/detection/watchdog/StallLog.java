@@ -66,7 +66,7 @@ final class StallLog {
     void nothingToWatch() {
         writer.submit(
                 log -> log.info("The watchdog has found no event loop to watch so far. It finds those of a Reactor"
-                        + " Netty server, of WebClient beans and of Schedulers.parallel() once they are in use."
+                        + " Netty server, of WebClient, of drivers and of Schedulers.parallel() once they are in use."
                         + " Declare any other EventLoopGroup as a bean."));
     }
 

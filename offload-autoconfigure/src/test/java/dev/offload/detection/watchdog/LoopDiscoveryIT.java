@@ -18,6 +18,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.web.reactive.function.client.WebClient;
+import reactor.netty.http.HttpResources;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.resources.LoopResources;
 
@@ -75,6 +76,21 @@ class LoopDiscoveryIT {
         assertThat(groupOfMapping(client)).startsWith("declared-");
         client.mutate()
                 .defaultHeaders(headers -> assertThat(headers.getFirst("X-Own")).isEqualTo("kept"));
+    }
+
+    @Test
+    void findsTheGlobalLoopsOfAStaticClient() throws Exception {
+        assertThat(groupOfMapping(WebClient.create())).startsWith("reactor-http-");
+    }
+
+    @Test
+    void findsTheGlobalLoopsOfAStaticClientOnNio() throws Exception {
+        WebClient client = WebClient.builder()
+                .clientConnector(
+                        new ReactorClientHttpConnector(HttpClient.create().runOn(HttpResources.get(), false)))
+                .build();
+
+        assertThat(groupOfMapping(client)).isEqualTo("reactor-http-nio");
     }
 
     @Test

@@ -2,6 +2,7 @@ package com.example.common;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 
@@ -12,5 +13,14 @@ public final class Upstream {
 
     public static InputStream open(int port) throws IOException {
         return new Socket(InetAddress.getLoopbackAddress(), port).getInputStream();
+    }
+
+    /** Blocks until the test lets it go. */
+    public static void await(int port) {
+        try (InputStream response = open(port)) {
+            response.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

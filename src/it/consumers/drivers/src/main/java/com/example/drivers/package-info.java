@@ -1,0 +1,4 @@
+@NullMarked
+package com.example.drivers;
+
+import org.jspecify.annotations.NullMarked;
