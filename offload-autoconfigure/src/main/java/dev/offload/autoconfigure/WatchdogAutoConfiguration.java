@@ -14,7 +14,7 @@ import org.springframework.context.annotation.Import;
 /** The watchdog, its meters, and the post-processors that find its loops. The bean exists even when it is off. */
 @AutoConfiguration
 @EnableConfigurationProperties(OffloadProperties.class)
-@Import(DriverLoopsConfiguration.class)
+@Import({DriverLoopsConfiguration.class, BlockErrorConfiguration.class})
 public final class WatchdogAutoConfiguration {
 
     @Bean

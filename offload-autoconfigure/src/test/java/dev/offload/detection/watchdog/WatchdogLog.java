@@ -8,25 +8,25 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.LoggerFactory;
 
 /** What the watchdog logs. Open it after the application has started, as that resets the loggers. */
-final class WatchdogLog extends UnsynchronizedAppenderBase<ILoggingEvent> implements AutoCloseable {
+public final class WatchdogLog extends UnsynchronizedAppenderBase<ILoggingEvent> implements AutoCloseable {
 
     volatile Runnable afterEach = () -> {};
 
     private final Logger logger = (Logger) LoggerFactory.getLogger("dev.offload.watchdog");
     private final List<String> messages = new CopyOnWriteArrayList<>();
 
-    WatchdogLog() {
+    public WatchdogLog() {
         setContext(logger.getLoggerContext());
         start();
         logger.addAppender(this);
     }
 
     /** Each starts with its level. */
-    List<String> containing(String text) {
+    public List<String> containing(String text) {
         return messages.stream().filter(message -> message.contains(text)).toList();
     }
 
-    String await(String text) {
+    public String await(String text) {
         return Stalls.eventually()
                 .until(() -> containing(text), found -> !found.isEmpty())
                 .get(0);
