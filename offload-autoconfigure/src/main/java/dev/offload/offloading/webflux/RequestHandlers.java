@@ -24,24 +24,32 @@ import reactor.core.publisher.Mono;
 public final class RequestHandlers {
 
     /** One entry for each route that the application declares. */
-    private final Map<Object, String> routes = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, String> routes = new IdentityHashMap<>();
 
     public RequestHandlers(ConfigurableListableBeanFactory beans) {
         for (String name : beans.getBeanNamesForType(RouterFunction.class, false, false)) {
             if (beans.getSingleton(name) instanceof RouterFunction<?> router
                     && beans.containsBeanDefinition(name)
-                    && beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition
-                    && definition.getResolvedFactoryMethod() instanceof Method factory) {
-                router.accept(new RouteCollector(BlockingMethod.nameOf(factory.getDeclaringClass(), factory)));
+                    && beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition) {
+                Method factory = definition.getResolvedFactoryMethod();
+                if (factory != null) {
+                    router.accept(new RouteCollector(BlockingMethod.nameOf(factory.getDeclaringClass(), factory)));
+                }
             }
         }
     }
 
-    /** Null before the request is mapped, and for a route whose filter hides it. Any thread may call this. */
+    /**
+     * Null before the request is mapped, for a route whose filter hides it, and once the request has ended, as a timer
+     * keeps the request that started it. Any thread may call this.
+     */
     public @Nullable String of(@Nullable Caller caller) {
         ServerWebExchange exchange =
-                caller != null && caller.request() instanceof CurrentRequest request ? request.exchange() : null;
-        Object handler = exchange == null ? null : exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
+                caller != null && caller.request() instanceof CurrentRequest request && !request.isFinished()
+                        ? request.exchange()
+                        : null;
+        Object handler =
+                exchange == null ? null : exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
         return handler instanceof HandlerMethod method
                 ? BlockingMethod.nameOf(method.getBeanType(), method.getMethod())
                 : routes.get(handler);
