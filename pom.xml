@@ -21,6 +21,7 @@
   <modules>
     <module>offload-autoconfigure</module>
     <module>offload-starter</module>
+    <module>offload-test</module>
     <module>sample-app</module>
     <module>src/it</module>
   </modules>

@@ -31,6 +31,11 @@
     </dependency>
     <dependency>
       <groupId>dev.offload</groupId>
+      <artifactId>offload-spring-boot-starter-test</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.offload</groupId>
       <artifactId>offload-spring-boot-autoconfigure</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -19,6 +19,7 @@
     <module>no-web</module>
     <module>graphql-rsocket</module>
     <module>no-blockhound</module>
+    <module>eighty-handlers</module>
   </modules>
 
   <properties>
@@ -42,6 +43,11 @@
       <dependency>
         <groupId>dev.offload</groupId>
         <artifactId>offload-spring-boot-starter</artifactId>
+        <version>@project.version@</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.offload</groupId>
+        <artifactId>offload-spring-boot-starter-test</artifactId>
         <version>@project.version@</version>
       </dependency>
       <dependency>

@@ -1,0 +1,4 @@
+@NullMarked
+package com.example.eighty;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,2 @@
+-- Stands for the network between an application and its database.
+CREATE ALIAS ROUND_TRIP FOR 'java.lang.Thread.sleep(long)';
