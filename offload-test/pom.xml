@@ -71,6 +71,24 @@
     <plugins>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default</id>
+            <configuration>
+              <excludedGroups>blockhound</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>blockhound</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <groups>blockhound</groups>
+              <argLine>${argLine} -XX:+AllowRedefinitionToAddDeleteMethods</argLine>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

@@ -1,17 +1,15 @@
 package dev.offload.consumers;
 
-import java.io.IOException;
+import static dev.offload.consumers.Xml.children;
+import static dev.offload.consumers.Xml.elements;
+import static dev.offload.consumers.Xml.named;
+
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.xml.parsers.DocumentBuilderFactory;
-import javax.xml.parsers.ParserConfigurationException;
 import org.w3c.dom.Element;
-import org.w3c.dom.NodeList;
-import org.xml.sax.SAXException;
 
 /** A POM in the consumers' local repository. */
 record Pom(Element project) {
@@ -37,14 +35,7 @@ record Pom(Element project) {
     }
 
     static Pom of(String group, String artifact, String version) {
-        try {
-            return new Pom(DocumentBuilderFactory.newInstance()
-                    .newDocumentBuilder()
-                    .parse(file(group, artifact, version, ".pom").toFile())
-                    .getDocumentElement());
-        } catch (IOException | SAXException | ParserConfigurationException e) {
-            throw new IllegalStateException(e);
-        }
+        return new Pom(Xml.read(file(group, artifact, version, ".pom")));
     }
 
     /** The file names of the jars whose versions a Boot release manages. */
@@ -93,20 +84,5 @@ record Pom(Element project) {
                         .findFirst()
                         .orElse(text)
                 : text;
-    }
-
-    private static Stream<Element> named(Element parent, String name) {
-        return children(parent).filter(child -> child.getTagName().equals(name));
-    }
-
-    private static Stream<Element> children(Element parent) {
-        return elements(parent.getChildNodes());
-    }
-
-    private static Stream<Element> elements(NodeList nodes) {
-        return IntStream.range(0, nodes.getLength())
-                .mapToObj(nodes::item)
-                .filter(Element.class::isInstance)
-                .map(Element.class::cast);
     }
 }

@@ -15,9 +15,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PublishedFilesIT {
 
     private static final String STARTER = "offload-spring-boot-starter";
+    private static final String TEST_STARTER = STARTER + "-test";
 
     @ParameterizedTest
-    @ValueSource(strings = {STARTER, LIBRARY})
+    @ValueSource(strings = {STARTER, TEST_STARTER, LIBRARY})
     void pomStandsAloneAndManagesNoVersions(String artifact) {
         assertThat(Pom.of(GROUP, artifact, VERSION).sections())
                 .contains("licenses", "dependencies")
@@ -33,6 +34,17 @@ class PublishedFilesIT {
                 .filteredOn(dependency -> !oldest.contains(dependency.jar()))
                 .extracting(Pom.Dependency::artifact)
                 .containsExactlyInAnyOrder(LIBRARY, "blockhound", "jspecify");
+    }
+
+    @Test
+    void testStarterAddsOnlyTheOldestBootsSpringTest() {
+        Set<String> oldest = Pom.jarsOfBoot(Boot.OLDEST);
+
+        assertThat(Pom.of(GROUP, TEST_STARTER, VERSION).dependencies())
+                .filteredOn(dependency -> !dependency.artifact().equals(STARTER))
+                .singleElement()
+                .matches(dependency -> dependency.artifact().equals("spring-test"))
+                .matches(dependency -> oldest.contains(dependency.jar()));
     }
 
     @Test

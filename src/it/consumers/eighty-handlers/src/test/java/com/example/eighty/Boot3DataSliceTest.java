@@ -1,0 +1,6 @@
+package com.example.eighty;
+
+import org.springframework.boot.test.autoconfigure.jdbc.JdbcTest;
+
+@JdbcTest
+class Boot3DataSliceTest extends DataSliceChecks {}

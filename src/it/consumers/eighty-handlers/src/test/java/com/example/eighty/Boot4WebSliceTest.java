@@ -1,0 +1,6 @@
+package com.example.eighty;
+
+import org.springframework.boot.webflux.test.autoconfigure.WebFluxTest;
+
+@WebFluxTest(DirectController.class)
+class Boot4WebSliceTest extends WebSliceChecks {}
