@@ -85,6 +85,7 @@
             </goals>
             <configuration>
               <groups>blockhound</groups>
+              <reuseForks>false</reuseForks>
               <argLine>${argLine} -XX:+AllowRedefinitionToAddDeleteMethods</argLine>
             </configuration>
           </execution>
