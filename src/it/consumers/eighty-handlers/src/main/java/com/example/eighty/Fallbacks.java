@@ -9,11 +9,7 @@ import reactor.core.publisher.Mono;
 class Fallbacks {
 
     Mono<String> attempt(Supplier<String> work) {
-        try {
-            return Mono.just(work.get());
-        } catch (RuntimeException _) {
-            return Mono.just("unavailable");
-        }
+        return Mono.fromSupplier(work).onErrorReturn("unavailable");
     }
 
     @Blocking

@@ -5,7 +5,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
-/** Calls the helpers through a service that swallows their errors. */
+/** Calls the helpers through a service that defers them, so that no stack shows the handler, and swallows errors. */
 @RestController
 @RequestMapping("/service")
 class ServiceController {

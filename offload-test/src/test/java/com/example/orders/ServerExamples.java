@@ -1,4 +1,4 @@
-package com.example.shop;
+package com.example.orders;
 
 import dev.offload.support.App;
 import org.springframework.boot.test.context.SpringBootTest;

@@ -1,4 +1,4 @@
-package com.example.shop;
+package com.example.orders;
 
 import dev.offload.Blocking;
 import org.slf4j.LoggerFactory;

@@ -1,4 +1,4 @@
-package com.example.shop;
+package com.example.orders;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

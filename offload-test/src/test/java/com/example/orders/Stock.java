@@ -1,4 +1,4 @@
-package com.example.shop;
+package com.example.orders;
 
 /** A helper that handlers share. */
 final class Stock {
