@@ -48,6 +48,13 @@ class GateIT {
     }
 
     @Test
+    void blockThatReactorRefusesFailsThoughTheHandlerCatchesTheException() {
+        assertThat(outcomes.assertBlockedBy("refused", "OrderController#refused.\n"))
+                .contains("block()", "(OrderController.java:");
+        outcomes.assertPassed("invalid");
+    }
+
+    @Test
     void queryToAnInMemoryDatabaseFails() {
         assertThat(outcomes.assertBlockedBy("count", "OrderController#count.\n"))
                 .contains("#getConnection");
@@ -55,7 +62,7 @@ class GateIT {
 
     @Test
     void queryThroughAMethodReferenceFails() {
-        assertThat(outcomes.assertBlockedBy("reference", "")).contains("#getConnection");
+        assertThat(outcomes.assertBlockedBy("reference", "OrderController#reference.\n")).contains("#getConnection");
     }
 
     @Test
@@ -113,6 +120,16 @@ class GateIT {
             get("/place");
             get("/cancel");
             get("/place");
+        }
+
+        @Test
+        void refused() {
+            get("/refused");
+        }
+
+        @Test
+        void invalid() {
+            get("/invalid");
         }
 
         @Test

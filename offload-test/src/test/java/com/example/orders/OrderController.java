@@ -1,6 +1,7 @@
 package com.example.orders;
 
 import dev.offload.Blocking;
+import java.time.Duration;
 import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -29,6 +30,20 @@ class OrderController {
     @GetMapping("/swallow")
     Mono<String> swallow() {
         return Mono.fromCallable(() -> Stock.reserve()).onErrorReturn("unavailable");
+    }
+
+    @GetMapping("/refused")
+    String refused() {
+        try {
+            return Mono.just("waited").delayElement(Duration.ofMillis(1)).block();
+        } catch (IllegalStateException _) {
+            return "unavailable";
+        }
+    }
+
+    @GetMapping("/invalid")
+    Mono<String> invalid() {
+        return Mono.<String>error(new IllegalStateException("Out of stock")).onErrorReturn("unavailable");
     }
 
     @GetMapping("/count")

@@ -28,6 +28,9 @@ public record BlockingCall(
     /** The name of a wait to enter a monitor, which is not a method. */
     public static final String SYNCHRONIZED = "synchronized";
 
+    /** The name of a {@code block()} or one of its kin, which Reactor refuses with an exception. */
+    public static final String REFUSED_BLOCK = "block()";
+
     private static final List<String> LOCK_INTERNALS =
             List.of("java.util.concurrent.locks.", "jdk.internal.misc.Unsafe", "java.lang.Thread");
 

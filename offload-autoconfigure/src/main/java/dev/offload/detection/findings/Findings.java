@@ -50,7 +50,8 @@ public final class Findings {
                     ? new Finding(OTHER, OTHER, OTHER, OTHER, 1, List.of())
                     : new Finding(call.name(), culprit.handler(), culprit.name(), culprit.location(), 1, culprit.stack());
         });
-        boolean logs = counted.count() == 1 && (mayLog || overLimit);
+        // A refused block() has a warning of its own, in every profile.
+        boolean logs = counted.count() == 1 && (overLimit || (mayLog && !call.name().equals(BlockingCall.REFUSED_BLOCK)));
         if (logs) {
             log.submit(logger -> logger.warn(overLimit ? LIMIT_REACHED : warning(call, culprit, site)));
         }

@@ -23,6 +23,7 @@ enum BlockingEvent {
     SOCKET_WRITE("jdk.SocketWrite", "SocketOutputStream#write"),
     FILE_READ("jdk.FileRead", "File#read"),
     FILE_WRITE("jdk.FileWrite", "File#write"),
+    REFUSAL("jdk.JavaExceptionThrow", BlockingCall.REFUSED_BLOCK),
     CONNECTION("jdk.MethodTrace", "DataSource#getConnection");
 
     private static final Map<String, BlockingEvent> BY_TYPE =
@@ -47,6 +48,8 @@ enum BlockingEvent {
             recording.enable(event.type).withStackTrace().withThreshold(Duration.ZERO);
         }
         recording.enable(MONITOR_ENTER.type).withThreshold(Allowances.BRIEF_LOCK_WAIT);
+        // Without this event, Java 25 gives every exception's event the time at which the JVM started.
+        recording.enable("jdk.JavaErrorThrow").withoutStackTrace();
         String methods = JdbcConnections.SOURCES.stream()
                 .map(source -> source + "::" + JdbcConnections.METHOD)
                 .collect(joining(";"));

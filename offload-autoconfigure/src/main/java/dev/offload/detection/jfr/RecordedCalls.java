@@ -41,7 +41,10 @@ final class RecordedCalls {
             // The stack starts at the caller of the traced method.
             stack.add(describe(event.getValue("method"), -1));
         }
-        event.getStackTrace().getFrames().forEach(frame -> stack.add(describe(frame.getMethod(), frame.getLineNumber())));
+        event.getStackTrace().getFrames().stream()
+                // An exception's stack starts in its constructors.
+                .dropWhile(frame -> kind == BlockingEvent.REFUSAL && isJdk(frame.getMethod().getType()))
+                .forEach(frame -> stack.add(describe(frame.getMethod(), frame.getLineNumber())));
         String thread = event.getThread().getJavaName();
         return BlockingCall.of(kind.operation, thread, stack, event.getStartTime(), event.getDuration());
     }
@@ -67,8 +70,15 @@ final class RecordedCalls {
                         .noneMatch(caller -> NON_BLOCKING_SOCKETS.stream().anyMatch(caller::startsWith));
             // Another recording may trace other methods.
             case CONNECTION -> takesConnection(event.getValue("method"));
+            case REFUSAL -> isRefusedBlock(event);
             case SLEEP, PARK, FILE_READ, FILE_WRITE -> true;
         };
+    }
+
+    /** The class rules out an exception that wraps Reactor's and repeats its message. */
+    private static boolean isRefusedBlock(RecordedEvent event) {
+        return event.getClass("thrownClass").getName().equals(IllegalStateException.class.getName())
+                && String.valueOf(event.getString("message")).contains("blocking, which is not supported in thread");
     }
 
     /** The JVM takes these with no frame of its own. A class's initialisation lock is an array of int. */
