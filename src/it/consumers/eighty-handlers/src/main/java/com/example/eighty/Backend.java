@@ -3,6 +3,7 @@ package com.example.eighty;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Executors;
@@ -15,7 +16,7 @@ class Backend implements AutoCloseable {
     private final HttpServer server;
 
     Backend() throws IOException {
-        server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0, "/", Backend::answer);
+        server = HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0, "/", Backend::answer);
         server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
         server.start();
     }
