@@ -16,7 +16,8 @@ enum OffloadMeter {
     LOOP_LAG("offload.eventloop.lag", "How long a task waits for an event loop", "group"),
     LOOP_STALLS("offload.eventloop.stalls", "Stalls of an event loop that have ended", "group", "cause", "culprit"),
     LOOP_STALL_AGE("offload.eventloop.stall.age", "Age of the longest stall in progress", "group"),
-    LOOP_BLOCKED("offload.eventloop.blocked", "Estimated time that event loops spent blocked", "group", "cause", "handler"),
+    LOOP_BLOCKED(
+            "offload.eventloop.blocked", "Estimated time that event loops spent blocked", "group", "cause", "handler"),
     ACTIVE("offload.scheduler.active", "Tasks that are running", "scheduler"),
     LIMIT("offload.scheduler.limit", "Tasks that may run at once", "scheduler"),
     QUEUED("offload.scheduler.queued", "Tasks that are waiting for a thread", "scheduler"),

@@ -28,7 +28,15 @@ import reactor.core.publisher.Mono;
 
 /** Reaches {@link Store} from every kind of place. */
 @Configuration(proxyBeanMethods = false)
-@Import({Store.class, Shop.Orders.class, Shop.Books.class, Shop.Games.class, Shop.Quotes.class, Shop.Audit.class, Shop.Events.class})
+@Import({
+    Store.class,
+    Shop.Orders.class,
+    Shop.Books.class,
+    Shop.Games.class,
+    Shop.Quotes.class,
+    Shop.Audit.class,
+    Shop.Events.class
+})
 public class Shop {
 
     public static final String LOGGER = "com.example.shop.receipts";

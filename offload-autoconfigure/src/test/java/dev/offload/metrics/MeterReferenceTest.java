@@ -49,7 +49,8 @@ class MeterReferenceTest {
                                         ? "time gauge"
                                         : meter.getId().getType().name().toLowerCase(Locale.ROOT));
                 assertThat(meter.getId().getDescription()).isNotBlank();
-                assertThat(meter.getId().getBaseUnit()).isEqualTo(documented.matches("time.*|.*in seconds") ? "seconds" : null);
+                assertThat(meter.getId().getBaseUnit())
+                        .isEqualTo(documented.matches("time.*|.*in seconds") ? "seconds" : null);
             });
         }
     }

@@ -22,7 +22,11 @@ public final class Culprit {
     private final HandlerIndex handlers;
     private final @Nullable Handler handler;
 
-    Culprit(List<StackTraceElement> frames, Predicate<StackTraceElement> application, HandlerIndex handlers, @Nullable String ofRequest) {
+    Culprit(
+            List<StackTraceElement> frames,
+            Predicate<StackTraceElement> application,
+            HandlerIndex handlers,
+            @Nullable String ofRequest) {
         this.handlers = handlers;
         this.handler = handlers.find(frames, ofRequest);
         this.frames = frames;

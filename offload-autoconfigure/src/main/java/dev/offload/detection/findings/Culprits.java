@@ -65,7 +65,10 @@ public final class Culprits {
     private Culprit find(List<StackTraceElement> frames, @Nullable String ofRequest) {
         Predicate<StackTraceElement> application = frame -> inApplicationPackage(frame.getClassName());
         return new Culprit(
-                frames, frames.stream().anyMatch(application) ? application : guessApplication(frames), handlers, ofRequest);
+                frames,
+                frames.stream().anyMatch(application) ? application : guessApplication(frames),
+                handlers,
+                ofRequest);
     }
 
     /** The longer prefix decides, as the application's package may be inside a library's, or contain it. */

@@ -23,7 +23,13 @@ final class LoopMonitor {
     private volatile @Nullable Stall stall;
     private long lastResponsive;
 
-    LoopMonitor(Thread thread, LoopGroup.Loop loop, Timing timing, ThreadSampler sampler, BlockedCalls calls, StallReporter reporter) {
+    LoopMonitor(
+            Thread thread,
+            LoopGroup.Loop loop,
+            Timing timing,
+            ThreadSampler sampler,
+            BlockedCalls calls,
+            StallReporter reporter) {
         this.thread = thread;
         this.loop = loop;
         this.timing = timing;

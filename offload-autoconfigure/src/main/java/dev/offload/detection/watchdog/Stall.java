@@ -77,7 +77,13 @@ final class Stall {
         Classification current = classification;
         long millis = TimeUnit.NANOSECONDS.toMillis(heartbeat.stallLength(System.nanoTime()));
         return new WatchdogReport.InProgress(
-                current.handler(), current.culprit(), current.cause().tag(), group, millis, current.location(), current.stack());
+                current.handler(),
+                current.culprit(),
+                current.cause().tag(),
+                group,
+                millis,
+                current.location(),
+                current.stack());
     }
 
     /**

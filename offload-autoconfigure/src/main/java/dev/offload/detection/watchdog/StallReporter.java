@@ -51,7 +51,8 @@ final class StallReporter implements BlockedTime.Listener {
     void stalling(Stall stall) {
         log.stalling(stall, stall.heartbeat.stallLength(System.nanoTime()));
         Classification classification = stall.classification();
-        if (classification.warn() && classification.sample() instanceof Sample sample) {
+        Sample sample = classification.sample();
+        if (sample != null && classification.warn()) {
             blockedTime.stalling(sample);
         }
     }
@@ -59,7 +60,8 @@ final class StallReporter implements BlockedTime.Listener {
     void ended(Stall stall, long nanos) {
         log.ended(stall, nanos);
         Classification classification = stall.classification();
-        if (classification.sample() instanceof Sample sample) {
+        Sample sample = classification.sample();
+        if (sample != null) {
             if (classification.warn()) {
                 long share = Math.round(nanos * stall.shareOf(sample));
                 blockedTime.stalled(stall.group, sample, classification.cause(), stall.heartbeat.sentAt, share);

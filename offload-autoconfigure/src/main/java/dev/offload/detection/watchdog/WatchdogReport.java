@@ -15,7 +15,13 @@ public record WatchdogReport(
     public record Group(String name, long loops) {}
 
     public record InProgress(
-            String handler, String culprit, String cause, String group, long ageMillis, String location, List<String> stack) {}
+            String handler,
+            String culprit,
+            String cause,
+            String group,
+            long ageMillis,
+            String location,
+            List<String> stack) {}
 
     /** The location and the stack are those of the longest one. */
     public record Stalls(

@@ -27,7 +27,8 @@ final class WatchdogThread {
     private volatile boolean stopped;
     private long nextHeartbeat = System.nanoTime();
 
-    WatchdogThread(Set<LoopGroup> groups, Timing timing, ThreadSampler sampler, BlockedCalls calls, StallReporter reporter) {
+    WatchdogThread(
+            Set<LoopGroup> groups, Timing timing, ThreadSampler sampler, BlockedCalls calls, StallReporter reporter) {
         this.timing = timing;
         this.sampler = sampler;
         this.calls = calls;

@@ -20,7 +20,8 @@ final class CallerAccessor implements ThreadLocalAccessor<Caller> {
     private static final ThreadLocal<Frames> FRAMES = ThreadLocal.withInitial(CallerAccessor::newFrames);
 
     /** One entry for each live platform thread that has had a caller. */
-    private static final Map<Thread, WeakReference<Frames>> BY_THREAD = Collections.synchronizedMap(new WeakHashMap<>());
+    private static final Map<Thread, WeakReference<Frames>> BY_THREAD =
+            Collections.synchronizedMap(new WeakHashMap<>());
 
     static @Nullable Caller current() {
         return FRAMES.get().caller();

@@ -24,15 +24,17 @@ import reactor.core.publisher.Mono;
 public final class RequestHandlers {
 
     /** One entry for each route that the application declares. */
-    private final Map<Object, String> routes = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, String> routes = new IdentityHashMap<>();
 
     public RequestHandlers(ConfigurableListableBeanFactory beans) {
         for (String name : beans.getBeanNamesForType(RouterFunction.class, false, false)) {
             if (beans.getSingleton(name) instanceof RouterFunction<?> router
                     && beans.containsBeanDefinition(name)
-                    && beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition
-                    && definition.getResolvedFactoryMethod() instanceof Method factory) {
-                router.accept(new RouteCollector(BlockingMethod.nameOf(factory.getDeclaringClass(), factory)));
+                    && beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition) {
+                Method factory = definition.getResolvedFactoryMethod();
+                if (factory != null) {
+                    router.accept(new RouteCollector(BlockingMethod.nameOf(factory.getDeclaringClass(), factory)));
+                }
             }
         }
     }
@@ -43,8 +45,11 @@ public final class RequestHandlers {
      */
     public @Nullable String of(@Nullable Caller caller) {
         ServerWebExchange exchange =
-                caller != null && caller.request() instanceof CurrentRequest request && !request.isFinished() ? request.exchange() : null;
-        Object handler = exchange == null ? null : exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
+                caller != null && caller.request() instanceof CurrentRequest request && !request.isFinished()
+                        ? request.exchange()
+                        : null;
+        Object handler =
+                exchange == null ? null : exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
         return handler instanceof HandlerMethod method
                 ? BlockingMethod.nameOf(method.getBeanType(), method.getMethod())
                 : routes.get(handler);

@@ -30,7 +30,8 @@ class HandlersIT {
 
     @BeforeAll
     static void start() {
-        app = App.webFlux(Shop.class, LibraryController.class, AdvisedFilter.class).start();
+        app = App.webFlux(Shop.class, LibraryController.class, AdvisedFilter.class)
+                .start();
         store = app.bean(Store.class);
         log = new WatchdogLog();
         app.get("/ok");
@@ -65,11 +66,13 @@ class HandlersIT {
 
         assertThat(warning).contains("(wait) in Store#load (Store.java:", fix);
         eventually()
-                .untilAsserted(() -> assertThat(app.bean(Watchdog.class).report().stalls())
-                        .anyMatch(stalls -> stalls.handler().equals(handler)
-                                && stalls.culprit().equals("Store#load")));
+                .untilAsserted(
+                        () -> assertThat(app.bean(Watchdog.class).report().stalls())
+                                .anyMatch(stalls -> stalls.handler().equals(handler)
+                                        && stalls.culprit().equals("Store#load")));
         eventually().until(() -> HandlerList.blockedMillis(app, handler) > 0);
-        eventually().until(() -> Meters.read(app, "offload.eventloop.blocked", "handler", handler, "cause", "wait") > 0);
+        eventually()
+                .until(() -> Meters.read(app, "offload.eventloop.blocked", "handler", handler, "cause", "wait") > 0);
         assertThat(HandlerList.of(app))
                 .isSortedAccordingTo(
                         Comparator.comparingLong(HandlerView::blockedMillis).reversed());

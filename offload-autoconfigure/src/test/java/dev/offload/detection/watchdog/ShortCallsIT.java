@@ -26,7 +26,8 @@ class ShortCallsIT {
     /** The threshold is so high that no hiccup of the machine makes a stall of these calls. */
     @AutoClose
     private final App app = App.webFlux(ShortCalls.class, Healthy.class)
-            .properties("offload.watchdog.threshold=600ms", "offload.blockhound.allow=com.example.shop.ShortCalls#allowed")
+            .properties(
+                    "offload.watchdog.threshold=600ms", "offload.blockhound.allow=com.example.shop.ShortCalls#allowed")
             .start();
 
     @AutoClose
