@@ -60,7 +60,7 @@ class Helpers {
         Object monitor = new Object();
         AtomicBoolean held = new AtomicBoolean();
         Thread caller = Thread.currentThread();
-        Thread.startVirtualThread(() -> {
+        Thread.ofPlatform().start(() -> {
             synchronized (monitor) {
                 held.set(true);
                 while (caller.getState() != Thread.State.BLOCKED) {

@@ -12,6 +12,7 @@ import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 
 /** The slice's annotation moved in Boot 4, so each generation has a subclass. */
+@Transactional // The slice's own does not reach inherited methods.
 @Import(Fallbacks.class)
 abstract class DataSliceChecks {
 
