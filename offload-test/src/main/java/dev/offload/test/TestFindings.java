@@ -40,7 +40,10 @@ final class TestFindings {
                 .toList();
         if (!found.isEmpty()) {
             throw new AssertionError("An event loop was blocked during this test, by "
-                    + found.stream().map(call -> name(call.culprit())).distinct().collect(joining(", "))
+                    + found.stream()
+                            .map(call -> name(call.culprit()))
+                            .distinct()
+                            .collect(joining(", "))
                     + ".\n\n"
                     + found.stream().map(DetectedCall::warning).collect(joining("\n\n"))
                     + "\n\nIf this test blocks a loop on purpose, annotate it with @AllowBlocking.");

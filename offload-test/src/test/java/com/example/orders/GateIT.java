@@ -62,7 +62,8 @@ class GateIT {
 
     @Test
     void queryThroughAMethodReferenceFails() {
-        assertThat(outcomes.assertBlockedBy("reference", "OrderController#reference.\n")).contains("#getConnection");
+        assertThat(outcomes.assertBlockedBy("reference", "OrderController#reference.\n"))
+                .contains("#getConnection");
     }
 
     @Test

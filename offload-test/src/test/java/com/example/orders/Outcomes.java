@@ -18,9 +18,7 @@ record Outcomes(Map<String, TestExecutionResult> results) {
                 .execute();
         assertThat(run.containerEvents().failed().list()).isEmpty();
         Map<String, TestExecutionResult> results = new LinkedHashMap<>();
-        run.testEvents()
-                .finished()
-                .stream()
+        run.testEvents().finished().stream()
                 .forEach(event -> results.put(
                         event.getTestDescriptor().getDisplayName().replace("()", ""),
                         event.getRequiredPayload(TestExecutionResult.class)));

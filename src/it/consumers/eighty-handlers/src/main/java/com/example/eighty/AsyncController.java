@@ -55,7 +55,9 @@ class AsyncController {
 
     @GetMapping("/fetchOffloaded")
     Mono<String> fetchOffloaded() {
-        return Mono.delay(Duration.ofMillis(1)).publishOn(Schedulers.boundedElastic()).map(_ -> helpers.fetch());
+        return Mono.delay(Duration.ofMillis(1))
+                .publishOn(Schedulers.boundedElastic())
+                .map(_ -> helpers.fetch());
     }
 
     @GetMapping("/sleepOffloaded")
@@ -65,7 +67,9 @@ class AsyncController {
 
     @GetMapping("/joinOffloaded")
     Mono<String> joinOffloaded() {
-        return Mono.delay(Duration.ofMillis(1)).publishOn(Schedulers.boundedElastic()).map(_ -> helpers.join());
+        return Mono.delay(Duration.ofMillis(1))
+                .publishOn(Schedulers.boundedElastic())
+                .map(_ -> helpers.join());
     }
 
     @GetMapping("/lockOffloaded")
@@ -75,7 +79,9 @@ class AsyncController {
 
     @GetMapping("/pollOffloaded")
     Mono<String> pollOffloaded() {
-        return Mono.delay(Duration.ofMillis(1)).publishOn(Schedulers.boundedElastic()).map(_ -> helpers.poll());
+        return Mono.delay(Duration.ofMillis(1))
+                .publishOn(Schedulers.boundedElastic())
+                .map(_ -> helpers.poll());
     }
 
     @GetMapping("/log")

@@ -16,7 +16,8 @@ class Backend implements AutoCloseable {
     private final HttpServer server;
 
     Backend() throws IOException {
-        server = HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0, "/", Backend::answer);
+        server = HttpServer.create(
+                new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0, "/", Backend::answer);
         server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
         server.start();
     }
