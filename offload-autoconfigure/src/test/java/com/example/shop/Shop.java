@@ -139,7 +139,7 @@ public class Shop {
         void parse() {
             long start = System.nanoTime();
             while (System.nanoTime() - start < Duration.ofMillis(400).toNanos()) {
-                var unused = DocumentBuilderFactory.newInstance();
+                var _ = DocumentBuilderFactory.newInstance();
             }
         }
     }
