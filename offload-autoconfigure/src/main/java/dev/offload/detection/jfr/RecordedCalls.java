@@ -43,7 +43,8 @@ final class RecordedCalls {
         }
         event.getStackTrace().getFrames().stream()
                 // An exception's stack starts in its constructors.
-                .dropWhile(frame -> kind == BlockingEvent.REFUSAL && isJdk(frame.getMethod().getType()))
+                .dropWhile(frame ->
+                        kind == BlockingEvent.REFUSAL && isJdk(frame.getMethod().getType()))
                 .forEach(frame -> stack.add(describe(frame.getMethod(), frame.getLineNumber())));
         String thread = event.getThread().getJavaName();
         return BlockingCall.of(kind.operation, thread, stack, event.getStartTime(), event.getDuration());
