@@ -21,8 +21,8 @@
   <modules>
     <module>offload-autoconfigure</module>
     <module>offload-starter</module>
-    <module>offload-test</module>
     <module>sample-app</module>
+    <module>offload-test</module>
     <module>src/it</module>
   </modules>
 
