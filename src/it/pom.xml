@@ -31,6 +31,11 @@
     </dependency>
     <dependency>
       <groupId>dev.offload</groupId>
+      <artifactId>offload-spring-boot-starter-test</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.offload</groupId>
       <artifactId>offload-spring-boot-autoconfigure</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
@@ -48,6 +53,11 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
