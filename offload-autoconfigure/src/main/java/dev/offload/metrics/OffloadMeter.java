@@ -27,7 +27,11 @@ enum OffloadMeter {
     TASK_OLDEST_AGE("offload.task.oldest.age", "Age of the oldest queued or running task", "scheduler", "state"),
     TASK_REJECTIONS("offload.task.rejections", "Calls that a scheduler refused", "scheduler", "reason"),
     TASK_CANCELLATIONS("offload.task.cancellations", "Calls whose caller gave up", "scheduler", "state"),
-    BLOCKHOUND_FINDINGS("offload.blockhound.findings", "Blocking calls that BlockHound caught", "call", "culprit");
+    BLOCKHOUND_FINDINGS(
+            "offload.blockhound.findings",
+            "Blocking calls that BlockHound or Flight Recorder caught",
+            "call",
+            "culprit");
 
     final String meterName;
     private final String description;

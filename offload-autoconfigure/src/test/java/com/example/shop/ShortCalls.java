@@ -34,6 +34,11 @@ public class ShortCalls {
         return sleeper("allowed").call();
     }
 
+    @GetMapping("/allowed-deferred")
+    Mono<Integer> allowedDeferred() {
+        return Mono.fromCallable(sleeper("allowedDeferred"));
+    }
+
     @GetMapping("/locked")
     int locked() {
         synchronized (monitor) {

@@ -42,9 +42,12 @@ public final class Allowances {
     }
 
     public boolean allows(BlockingCall call) {
-        List<StackTraceElement> frames = call.frames();
-        Culprit culprit = culprits.find(frames);
-        return configured.stream().anyMatch(entry -> entry.covers(frames, culprit.handler()))
+        return allows(call, culprits.find(call.frames()));
+    }
+
+    /** For a call on another thread, whose request only the caller knows. */
+    public boolean allows(BlockingCall call, Culprit culprit) {
+        return configured.stream().anyMatch(entry -> entry.covers(call.frames(), culprit.handler()))
                 || BuiltInAllowances.allow(call, culprit);
     }
 }

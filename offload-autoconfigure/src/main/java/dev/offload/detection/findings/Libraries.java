@@ -2,6 +2,7 @@ package dev.offload.detection.findings;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Classes that are known not to be the application's. An unlisted driver is told by its position on the stack. */
 public final class Libraries {
@@ -25,6 +26,11 @@ public final class Libraries {
             List.of("CGLIB$$", "$$Lambda", ".$Proxy", "$HibernateProxy", "$ByteBuddy$", "$MockitoMock$", "__Accessor_");
 
     private Libraries() {}
+
+    /** Whether this is the message with which Reactor refuses to block. It has no exception type for that. */
+    public static boolean isRefusalToBlock(@Nullable String message) {
+        return message != null && message.contains("blocking, which is not supported in thread");
+    }
 
     /** Whether the name of the frame's class starts with one of {@code prefixes}. */
     public static boolean isIn(StackTraceElement frame, List<String> prefixes) {

@@ -3,6 +3,7 @@ package dev.offload.detection.jfr;
 import dev.offload.detection.findings.BlockingCall;
 import dev.offload.detection.findings.BlockingCall.Frame;
 import dev.offload.detection.findings.JdbcConnections;
+import dev.offload.detection.findings.Libraries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -79,7 +80,7 @@ final class RecordedCalls {
     /** The class rules out an exception that wraps Reactor's and repeats its message. */
     private static boolean isRefusedBlock(RecordedEvent event) {
         return event.getClass("thrownClass").getName().equals(IllegalStateException.class.getName())
-                && String.valueOf(event.getString("message")).contains("blocking, which is not supported in thread");
+                && Libraries.isRefusalToBlock(event.getString("message"));
     }
 
     /** The JVM takes these with no frame of its own. A class's initialisation lock is an array of int. */

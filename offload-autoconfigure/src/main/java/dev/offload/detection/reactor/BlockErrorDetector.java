@@ -6,6 +6,7 @@ import dev.offload.detection.findings.Advice;
 import dev.offload.detection.findings.AsyncLog;
 import dev.offload.detection.findings.Culprit;
 import dev.offload.detection.findings.Culprits;
+import dev.offload.detection.findings.Libraries;
 import dev.offload.util.BoundedNames;
 import java.util.Arrays;
 import java.util.Set;
@@ -25,9 +26,6 @@ public final class BlockErrorDetector implements AutoCloseable {
 
     private static final String LOGGER = "dev.offload.watchdog.BlockError";
     private static final int MAX_CAUSES = 16;
-
-    /** Reactor has no exception type for it. The messages of all its blocking methods have this. */
-    private static final String REFUSAL = "blocking, which is not supported in thread";
 
     private static final String LIMIT_REACHED =
             "Reactor has refused to block in " + MAX_PLACES + " places. Further ones get no warning.";
@@ -85,8 +83,7 @@ public final class BlockErrorDetector implements AutoCloseable {
 
     /** The stack rules out an exception that only quotes the message, such as another service's response. */
     private static boolean isRefusal(Throwable error) {
-        if (error.getClass() != IllegalStateException.class
-                || !String.valueOf(error.getMessage()).contains(REFUSAL)) {
+        if (error.getClass() != IllegalStateException.class || !Libraries.isRefusalToBlock(error.getMessage())) {
             return false;
         }
         StackTraceElement[] stack = error.getStackTrace();
@@ -108,9 +105,7 @@ public final class BlockErrorDetector implements AutoCloseable {
     }
 
     private static String warning(Throwable refusal, Culprit culprit) {
-        boolean namesHandler =
-                !culprit.handler().equals(Culprit.UNKNOWN) && !culprit.handler().equals(culprit.name());
-        return "Reactor refused to block in " + culprit + (namesHandler ? " for " + culprit.handler() : "") + ": "
+        return "Reactor refused to block in " + culprit + culprit.serving() + ": "
                 + AsyncLog.printable(String.valueOf(refusal.getMessage()))
                 + ".\nContinue in map or flatMap instead of waiting, or move the wait off this thread. "
                 + Advice.forCulprit(culprit) + culprit.stackText();

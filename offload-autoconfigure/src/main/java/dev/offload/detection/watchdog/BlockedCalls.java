@@ -45,7 +45,7 @@ final class BlockedCalls {
         Culprit culprit = culprits.find(stack, request);
         if (culprit.isInSharedInfrastructure()
                 || isRoutine(cause, stack, culprit)
-                || allowances.allows(BlockingCall.sampled(thread, List.of(stack)))) {
+                || allowances.allows(BlockingCall.sampled(thread, List.of(stack)), culprit)) {
             return null;
         }
         if (cause != Cause.LOCK) {

@@ -1,6 +1,6 @@
 package dev.offload.detection.watchdog;
 
-import java.util.Arrays;
+import dev.offload.util.LiveThreads;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -12,10 +12,8 @@ final class LoopScanner {
     private static final int SCANS_PER_FULL_SCAN = 32;
 
     private final Set<LoopGroup> groups;
-    private final ThreadGroup root = rootGroup();
     private List<LoopGroup> scanned = List.of();
     private int scans;
-    private int threadCount = 64;
 
     // Thread ids only increase. A thread that has been through two full scans is checked only in later full ones.
     private long highestOldId;
@@ -33,7 +31,7 @@ final class LoopScanner {
             scanned = List.copyOf(groups);
         }
         long highestId = 0;
-        for (Thread thread : threads()) {
+        for (Thread thread : LiveThreads.all()) {
             highestId = Math.max(highestId, thread.threadId());
             if ((full || thread.threadId() > highestOldId) && !watched.test(thread)) {
                 match(thread, found);
@@ -53,22 +51,5 @@ final class LoopScanner {
                 return;
             }
         }
-    }
-
-    private Thread[] threads() {
-        Thread[] threads;
-        do {
-            threads = new Thread[threadCount * 2];
-            threadCount = root.enumerate(threads);
-        } while (threadCount == threads.length);
-        return Arrays.copyOf(threads, threadCount);
-    }
-
-    private static ThreadGroup rootGroup() {
-        ThreadGroup group = Thread.currentThread().getThreadGroup();
-        while (group.getParent() != null) {
-            group = group.getParent();
-        }
-        return group;
     }
 }

@@ -45,7 +45,7 @@ class DetectorTableIT extends DetectorTable {
     @Test
     void theManualsTableSaysTheSame() {
         List<List<String>> expected = new ArrayList<>();
-        expected.add(List.of("A blocking call that ends within the threshold", "sees", "sees", "misses"));
+        expected.add(List.of("A single call that ends within the threshold", "sees", "sees", "misses"));
         ROWS.forEach(row -> expected.add(List.of(
                 row.work().replace("`", ""), verdict(row.blockHound()), verdict(row.flightRecorder()), "sees")));
 

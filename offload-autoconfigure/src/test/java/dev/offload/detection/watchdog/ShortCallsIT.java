@@ -27,7 +27,8 @@ class ShortCallsIT {
     @AutoClose
     private final App app = App.webFlux(ShortCalls.class, Healthy.class)
             .properties(
-                    "offload.watchdog.threshold=600ms", "offload.blockhound.allow=com.example.shop.ShortCalls#allowed")
+                    "offload.watchdog.threshold=600ms",
+                    "offload.blockhound.allow=com.example.shop.ShortCalls#allowed,ShortCalls#allowedDeferred")
             .start();
 
     @AutoClose
@@ -50,7 +51,7 @@ class ShortCallsIT {
 
             // Enough calls for a hundred looks at each handler, so that chance cannot halve or double an estimate.
             for (int i = 0; i < 300; i++) {
-                for (String path : List.of("/query", "/items", "/deferred", "/allowed")) {
+                for (String path : List.of("/query", "/items", "/deferred", "/allowed", "/allowed-deferred")) {
                     assertThat(app.get(path).statusCode()).isEqualTo(200);
                 }
             }
