@@ -23,14 +23,9 @@ final class TestFindings {
 
     /** Ignores a call that began before the test, as Flight Recorder reports a call some time after it has ended. */
     void add(DetectedCall call) {
-        if (!call.time().isBefore(start) && isApplications(call)) {
+        if (!call.time().isBefore(start) && call.byApplication()) {
             calls.putIfAbsent(call.culprit().handler() + " " + call.culprit(), call);
         }
-    }
-
-    /** A query needs no frame of the application's: {@code Mono.fromCallable(repository::count)} leaves none. */
-    private static boolean isApplications(DetectedCall call) {
-        return call.culprit().isKnown() || call.call().endsWith("#" + JdbcConnections.METHOD);
     }
 
     /** The message's first line names the handlers, as a build's summary may show no more. */

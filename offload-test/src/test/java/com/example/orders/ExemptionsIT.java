@@ -85,12 +85,17 @@ class ExemptionsIT {
     void handlerThatIsAllowedByItsPrintedNameLeavesOtherCallersOfItsHelperChecked() {
         Outcomes outcomes = Outcomes.of(AllowListExamples.class);
 
-        outcomes.assertPassed("place");
+        outcomes.assertPassed("place", "transactional");
         outcomes.assertBlockedBy("cancel", "OrderController#cancel.\n");
     }
 
-    @TestPropertySource(properties = "offload.blockhound.allow=OrderController#place")
+    @TestPropertySource(properties = "offload.blockhound.allow=OrderController#place,OrderController#transactional")
     static class AllowListExamples extends ServerExamples {
+
+        @Test
+        void transactional() {
+            get("/transactional");
+        }
 
         @Test
         void place() {
@@ -102,6 +107,27 @@ class ExemptionsIT {
             get("/cancel");
         }
     }
+
+    @Test
+    void backgroundJobThatACachedContextAllowsFailsNoTestOfAnother() {
+        Outcomes.of(JobOwnerExamples.class).assertPassed("job");
+        Outcomes.of(BystanderExamples.class).assertPassed("job");
+    }
+
+    static class BystanderExamples extends ServerExamples {
+
+        @Test
+        void job() {
+            Mono.fromRunnable(BystanderExamples::poll).subscribeOn(Schedulers.parallel()).block();
+        }
+
+        static void poll() {
+            Stock.reserve();
+        }
+    }
+
+    @TestPropertySource(properties = "offload.blockhound.allow=com.example.orders.ExemptionsIT$BystanderExamples#poll")
+    static class JobOwnerExamples extends BystanderExamples {}
 
     @Test
     void callThatBeganInAnEarlierTestDoesNotFailTheTestInWhichItEnds() {

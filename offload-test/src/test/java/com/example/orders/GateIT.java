@@ -10,6 +10,8 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.test.annotation.DirtiesContext;
 import org.springframework.test.context.TestPropertySource;
 import org.springframework.test.context.junit.jupiter.SpringJUnitConfig;
@@ -63,12 +65,18 @@ class GateIT {
     @Test
     void queryThroughAMethodReferenceFails() {
         assertThat(outcomes.assertBlockedBy("reference", "OrderController#reference.\n"))
-                .contains("#getConnection");
+                .contains("#getConnection", "add OrderController#reference to offload.blockhound.allow");
+    }
+
+    @Test
+    void readThroughAMethodReferenceOrALazyStreamFails() {
+        outcomes.assertBlockedBy("resource", "OrderController#resource.\n");
+        outcomes.assertBlockedBy("lines", "OrderController#lines.\n");
     }
 
     @Test
     void offloadedHandlerLoggingAndClassLoadingPass() {
-        outcomes.assertPassed("offloaded", "log", "load");
+        outcomes.assertPassed("offloaded", "log", "load", "firstUse");
     }
 
     @Test
@@ -144,6 +152,21 @@ class GateIT {
         }
 
         @Test
+        void resource() {
+            get("/resource");
+        }
+
+        @Test
+        void lines() {
+            get("/lines");
+        }
+
+        @Test
+        void firstUse() {
+            get("/first-use");
+        }
+
+        @Test
         void offloaded() {
             get("/offloaded");
         }
@@ -160,9 +183,12 @@ class GateIT {
 
         @Test
         void library() {
-            Mono.fromCallable(new ClassPathResource("application.properties")::getContentAsByteArray)
+            DataBufferUtils.readInputStream(
+                            new ClassPathResource("application.properties")::getInputStream,
+                            DefaultDataBufferFactory.sharedInstance,
+                            1024)
                     .subscribeOn(Schedulers.parallel())
-                    .block();
+                    .blockLast();
         }
 
         @Test

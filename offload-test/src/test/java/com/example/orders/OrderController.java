@@ -1,7 +1,15 @@
 package com.example.orders;
 
 import dev.offload.Blocking;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
 import java.time.Duration;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.transaction.annotation.Transactional;
+import reactor.core.publisher.Flux;
 import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -54,6 +62,28 @@ class OrderController {
     @GetMapping("/reference")
     Mono<Long> reference() {
         return Mono.fromCallable(database.sql("SELECT 1").query(Long.class)::single);
+    }
+
+    @GetMapping("/resource")
+    Mono<byte[]> resource() {
+        return Mono.fromCallable(new ClassPathResource("application.properties")::getContentAsByteArray);
+    }
+
+    @GetMapping("/lines")
+    @SuppressWarnings("StreamResourceLeak") // The Flux closes it.
+    Flux<String> lines() throws IOException {
+        return Flux.fromStream(Files.lines(Path.of("pom.xml")));
+    }
+
+    @Transactional
+    @GetMapping("/transactional")
+    String transactional() {
+        return "committed";
+    }
+
+    @GetMapping("/first-use")
+    String firstUse() throws IOException, NoSuchAlgorithmException {
+        return SecureRandom.getInstance("DRBG").nextInt() + Files.probeContentType(Path.of("report.pdf"));
     }
 
     @Blocking

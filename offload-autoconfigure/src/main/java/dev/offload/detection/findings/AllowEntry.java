@@ -9,6 +9,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.stereotype.Component;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -40,7 +42,8 @@ record AllowEntry(String type, String method) {
         boolean printed = !type.contains(".");
         Class<?> found = load(printed ? fullName(names) : type, loader);
         // A handler is printed with its bean's class, which may inherit the method.
-        if (!method.startsWith("<") && !implementsMethod(found) && !(printed && inheritsMethod(found))) {
+        boolean mayBeHandler = printed || AnnotatedElementUtils.hasAnnotation(found, Component.class);
+        if (!method.startsWith("<") && !implementsMethod(found) && !(mayBeHandler && inheritsMethod(found))) {
             throw invalid(toString(), "that class does not implement " + method + ". Name the class that has its body");
         }
         return new AllowEntry(found.getName(), method);
@@ -81,12 +84,14 @@ record AllowEntry(String type, String method) {
     /** Whether the call is inside this method, or is work that this handler has deferred. */
     boolean covers(List<StackTraceElement> frames, String handler) {
         return frames.stream().anyMatch(this::matches)
+                || handler.equals(toString())
                 || (handler.equals(MethodNames.of(type, method))
                         && frames.stream().noneMatch(this::isNamesake));
     }
 
+    /** The handler's own proxy has its name too, and takes a transaction's connection before the method runs. */
     private boolean isNamesake(StackTraceElement frame) {
-        return MethodNames.of(frame.getClassName(), frame.getMethodName()).equals(MethodNames.of(type, method));
+        return !Libraries.isGenerated(frame.getClassName()) && MethodNames.of(frame.getClassName(), frame.getMethodName()).equals(MethodNames.of(type, method));
     }
 
     boolean matches(StackTraceElement frame) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param name {@code Thread#sleep}
  * @param frames the stack, innermost first; never empty
  * @param caller the frame that made the call
+ * @param references the classes that wrote the method references and lambdas between the call and Reactor
  * @param time when the call began
  * @param duration null if the call has not ended
  */
@@ -22,6 +23,7 @@ public record BlockingCall(
         String thread,
         List<StackTraceElement> frames,
         StackTraceElement caller,
+        List<String> references,
         Instant time,
         @Nullable Duration duration) {
 
@@ -30,6 +32,8 @@ public record BlockingCall(
 
     /** The name of a {@code block()} or one of its kin, which Reactor refuses with an exception. */
     public static final String REFUSED_BLOCK = "block()";
+
+    private static final String LAMBDA = "$$Lambda";
 
     private static final List<String> LOCK_INTERNALS =
             List.of("java.util.concurrent.locks.", "jdk.internal.misc.Unsafe", "java.lang.Thread");
@@ -67,14 +71,23 @@ public record BlockingCall(
                 : MethodNames.of(
                         frames.get(entry).getClassName(), frames.get(entry).getMethodName());
         return new BlockingCall(
-                name, thread, frames, frames.get(Math.min(entry + 1, frames.size() - 1)), time, duration);
+                name, thread, frames, frames.get(Math.min(entry + 1, frames.size() - 1)), references(stack), time, duration);
+    }
+
+    private static List<String> references(List<Frame> stack) {
+        return stack.stream()
+                .map(frame -> frame.element().getClassName())
+                .takeWhile(type -> !Libraries.isOperator(type))
+                .filter(type -> type.contains(LAMBDA))
+                .map(type -> type.substring(0, type.indexOf(LAMBDA)))
+                .toList();
     }
 
     /** The call that {@code thread} is in, named after the top of its stack. */
     public static BlockingCall sampled(Thread thread, List<StackTraceElement> frames) {
         StackTraceElement top = frames.getFirst();
         String name = MethodNames.of(top.getClassName(), top.getMethodName());
-        return new BlockingCall(name, thread.getName(), frames, top, Instant.now(), null);
+        return new BlockingCall(name, thread.getName(), frames, top, List.of(), Instant.now(), null);
     }
 
     /** The frame that waits for a lock, if that is what the call does. */

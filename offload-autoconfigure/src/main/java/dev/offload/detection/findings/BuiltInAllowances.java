@@ -33,6 +33,8 @@ final class BuiltInAllowances {
                     "org.thymeleaf.messageresolver.StandardMessageResolutionUtils#readMessagesResource",
                     "com.github.luben.zstd.util.Native#load",
                     "sun.security.ssl.TrustStoreManager#getTrustedCerts",
+                    "sun.security.provider.AbstractDrbg#instantiateIfNecessary",
+                    "sun.nio.fs.MimeTypesFileTypeDetector#loadMimeTypes",
                     // Under lazy initialisation the first request creates the beans.
                     "org.springframework.beans.factory.support.DefaultSingletonBeanRegistry#getSingleton",
                     // An idle thread. BlockHound's allowances miss one that entered these before the installation.

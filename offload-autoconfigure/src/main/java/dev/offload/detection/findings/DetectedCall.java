@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param time when the call began
  * @param duration null under BlockHound, which reports a call before it is made
  * @param lockWait whether it waited for a lock. Such a call took 10 ms or more.
+ * @param byApplication false if a library blocked of its own accord
  * @param warning the text for the log: the call, where it was made, the fix and the stack
  */
 public record DetectedCall(
@@ -20,4 +21,5 @@ public record DetectedCall(
         Instant time,
         @Nullable Duration duration,
         boolean lockWait,
+        boolean byApplication,
         String warning) {}

@@ -39,7 +39,7 @@ public final class Findings {
     /** Counts the call, and logs it if it is the first at its site and {@code mayLog}. Returns whether it did log. */
     public boolean add(BlockingCall call, boolean mayLog) {
         Culprit culprit = culprits.find(call.frames());
-        StackTraceElement site = culprit.frame().orElseGet(call::caller);
+        StackTraceElement site = site(call, culprit);
         String key = keys.admit(
                 call.name() + " " + culprit.handler() + " " + AllowEntry.of(site) + ":" + site.getLineNumber());
         boolean overLimit = key.equals(OTHER);
@@ -52,33 +52,53 @@ public final class Findings {
                     : new Finding(
                             call.name(), culprit.handler(), culprit.name(), culprit.location(), 1, culprit.stack());
         });
-        // A refused block() has a warning of its own, in every profile.
-        boolean logs =
-                counted.count() == 1 && (overLimit || (mayLog && !call.name().equals(BlockingCall.REFUSED_BLOCK)));
+        boolean logs = counted.count() == 1 && (overLimit || mayLog);
         if (logs) {
-            log.submit(logger -> logger.warn(overLimit ? LIMIT_REACHED : warning(call, culprit, site)));
+            log.submit(logger -> logger.warn(overLimit ? LIMIT_REACHED : warning(call, culprit)));
         }
         notifyListeners();
-        publish(call, culprit, site);
         return logs && !overLimit;
     }
 
-    private void publish(BlockingCall call, Culprit culprit, StackTraceElement site) {
+    /**
+     * Gives the call to the call listeners. Work outside a handler may be any context's, so it is left out if {@code
+     * allowedElsewhere}.
+     */
+    void publish(BlockingCall call, boolean allowedElsewhere) {
         boolean lockWait = call.lockTaker().isPresent();
         // A wait of unknown length may be a brief one, which happens in one run and not in the next.
-        if (!lockWait || call.duration() != null) {
-            callListeners.publish(listener -> listener.accept(new DetectedCall(
-                    call.name(),
-                    call.thread(),
-                    culprit,
-                    call.time(),
-                    call.duration(),
-                    lockWait,
-                    warning(call, culprit, site))));
+        if (lockWait && call.duration() == null) {
+            return;
         }
+        callListeners.publish(listener -> {
+            Culprit culprit = culprits.find(call.frames());
+            if (!allowedElsewhere || culprit.servedHandler() != null) {
+                listener.accept(new DetectedCall(
+                        call.name(),
+                        call.thread(),
+                        culprit,
+                        call.time(),
+                        call.duration(),
+                        lockWait,
+                        isByApplication(call, culprit),
+                        warning(call, culprit)));
+            }
+        });
     }
 
-    /** The listener gets each call on the thread that adds it, except for lock waits of unknown length. */
+    /** A method reference leaves no frame that names a method, nor does a JDK stream that an operator reads. */
+    private boolean isByApplication(BlockingCall call, Culprit culprit) {
+        Handler handler = culprit.servedHandler();
+        List<StackTraceElement> references = call.references().stream()
+                .map(type -> new StackTraceElement(type, "", null, -1))
+                .toList();
+        return culprit.isKnown()
+                || call.name().endsWith("#" + JdbcConnections.METHOD)
+                || culprits.find(references).isKnown()
+                || (handler != null && !handler.library() && call.caller().getClassName().startsWith("reactor.core."));
+    }
+
+    /** The listener gets each call on the thread that delivers it, except for lock waits of unknown length. */
     public void addCallListener(Consumer<DetectedCall> listener) {
         callListeners.add(listener);
     }
@@ -108,10 +128,18 @@ public final class Findings {
         }
     }
 
-    private static String warning(BlockingCall call, Culprit culprit, StackTraceElement site) {
+    private static StackTraceElement site(BlockingCall call, Culprit culprit) {
+        return culprit.frame().orElseGet(call::caller);
+    }
+
+    private static String warning(BlockingCall call, Culprit culprit) {
+        // An entry for a library's method would allow the calls of every handler.
+        Object entry = culprit.isKnown() || culprit.servedHandler() == null || culprit.isInSharedInfrastructure()
+                ? AllowEntry.of(site(call, culprit))
+                : culprit.handler();
         return call + " in " + culprit + culprit.serving() + ".\nAll other work on this thread waits for it. "
                 + Advice.forCulprit(culprit)
-                + " If it is harmless, add " + AllowEntry.of(site) + " to offload.blockhound.allow."
+                + " If it is harmless, add " + entry + " to offload.blockhound.allow."
                 + culprit.stackText();
     }
 }

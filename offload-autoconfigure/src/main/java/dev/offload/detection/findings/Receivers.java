@@ -1,6 +1,8 @@
 package dev.offload.detection.findings;
 
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The live contexts that share one detector. */
@@ -31,12 +33,14 @@ public final class Receivers {
     public boolean deliver(BlockingCall call) {
         boolean fail = false;
         boolean logged = false;
-        for (Receiver receiver : receivers) {
-            if (!receiver.allowances().allows(call)) {
-                // The contexts write to the same log, so only one of them reports a call.
-                logged |= receiver.findings().add(call, !logged);
-                fail |= receiver.fail();
-            }
+        Map<Boolean, List<Receiver>> byAllowance = receivers.stream()
+                .collect(Collectors.partitioningBy(receiver -> receiver.allowances().allows(call)));
+        boolean allowedElsewhere = !byAllowance.getOrDefault(true, List.of()).isEmpty();
+        for (Receiver receiver : byAllowance.getOrDefault(false, List.of())) {
+            // The contexts write to the same log, so only one of them reports a call.
+            logged |= receiver.findings().add(call, !logged);
+            receiver.findings().publish(call, allowedElsewhere);
+            fail |= receiver.fail();
         }
         return fail;
     }

@@ -68,7 +68,7 @@ class AllowancesTest {
 
     private static BlockingCall call(Duration duration, String... methods) {
         List<StackTraceElement> frames = frames(methods);
-        return new BlockingCall("Some#call", "loop-1", frames, frames.get(1), Instant.EPOCH, duration);
+        return new BlockingCall("Some#call", "loop-1", frames, frames.get(1), List.of(), Instant.EPOCH, duration);
     }
 
     private static List<StackTraceElement> frames(String... methods) {

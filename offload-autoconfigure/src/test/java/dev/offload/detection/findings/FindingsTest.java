@@ -30,6 +30,17 @@ class FindingsTest {
     }
 
     @Test
+    void refusedBlockIsLoggedAsTheApplicationMayCatchIt(CapturedOutput output) {
+        StackTraceElement caller = new StackTraceElement("com.example.A", "price", "A.java", 1);
+        findings.add(
+                new BlockingCall(BlockingCall.REFUSED_BLOCK, "loop-1", List.of(caller), caller, List.of(), Instant.EPOCH, null),
+                true);
+        log.close();
+
+        assertThat(output).contains("Blocking call block() on loop-1 in A#price");
+    }
+
+    @Test
     void findingsBeyondTheLimitShareOneEntryAndOneWarning(CapturedOutput output) {
         IntStream.rangeClosed(1, Findings.LIMIT + 50)
                 .forEach(line -> findings.add(sleepIn("com.example.A", line), true));
@@ -101,6 +112,6 @@ class FindingsTest {
 
     private static BlockingCall sleepIn(String type, int line, String thread) {
         StackTraceElement caller = new StackTraceElement(type, "run", "A.java", line);
-        return new BlockingCall("Thread#sleep", thread, List.of(caller), caller, Instant.EPOCH, null);
+        return new BlockingCall("Thread#sleep", thread, List.of(caller), caller, List.of(), Instant.EPOCH, null);
     }
 }
