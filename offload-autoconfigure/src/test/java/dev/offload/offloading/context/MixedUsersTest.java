@@ -94,7 +94,8 @@ class MixedUsersTest {
                 String user = "user" + i;
                 Mono<String> chain = chain(user, 3).onErrorComplete(CancellationException.class);
                 if (random.nextInt(5) == 0) {
-                    chain = chain.take(Duration.ofNanos(random.nextInt(1_000_000)));
+                    // Not take(Duration), which can complete before onSubscribe, and then a future never ends.
+                    chain = chain.timeout(Duration.ofNanos(random.nextInt(1_000_000)), Mono.empty());
                 }
                 ends.add(chain.contextWrite(contextOf(user)).toFuture());
             }
