@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.offload.detection.findings.Culprit;
 import dev.offload.detection.findings.DetectedCall;
-import dev.offload.detection.findings.JdbcConnections;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

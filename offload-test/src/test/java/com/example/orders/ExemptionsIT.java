@@ -118,7 +118,9 @@ class ExemptionsIT {
 
         @Test
         void job() {
-            Mono.fromRunnable(BystanderExamples::poll).subscribeOn(Schedulers.parallel()).block();
+            Mono.fromRunnable(BystanderExamples::poll)
+                    .subscribeOn(Schedulers.parallel())
+                    .block();
         }
 
         static void poll() {

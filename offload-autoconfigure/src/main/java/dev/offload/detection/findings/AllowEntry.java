@@ -91,7 +91,8 @@ record AllowEntry(String type, String method) {
 
     /** The handler's own proxy has its name too, and takes a transaction's connection before the method runs. */
     private boolean isNamesake(StackTraceElement frame) {
-        return !Libraries.isGenerated(frame.getClassName()) && MethodNames.of(frame.getClassName(), frame.getMethodName()).equals(MethodNames.of(type, method));
+        return !Libraries.isGenerated(frame.getClassName())
+                && MethodNames.of(frame.getClassName(), frame.getMethodName()).equals(MethodNames.of(type, method));
     }
 
     boolean matches(StackTraceElement frame) {

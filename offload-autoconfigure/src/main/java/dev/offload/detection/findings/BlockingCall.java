@@ -71,7 +71,13 @@ public record BlockingCall(
                 : MethodNames.of(
                         frames.get(entry).getClassName(), frames.get(entry).getMethodName());
         return new BlockingCall(
-                name, thread, frames, frames.get(Math.min(entry + 1, frames.size() - 1)), references(stack), time, duration);
+                name,
+                thread,
+                frames,
+                frames.get(Math.min(entry + 1, frames.size() - 1)),
+                references(stack),
+                time,
+                duration);
     }
 
     private static List<String> references(List<Frame> stack) {

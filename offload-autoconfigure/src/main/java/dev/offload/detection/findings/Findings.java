@@ -95,7 +95,9 @@ public final class Findings {
         return culprit.isKnown()
                 || call.name().endsWith("#" + JdbcConnections.METHOD)
                 || culprits.find(references).isKnown()
-                || (handler != null && !handler.library() && call.caller().getClassName().startsWith("reactor.core."));
+                || (handler != null
+                        && !handler.library()
+                        && call.caller().getClassName().startsWith("reactor.core."));
     }
 
     /** The listener gets each call on the thread that delivers it, except for lock waits of unknown length. */

@@ -2,8 +2,8 @@ package dev.offload.detection.findings;
 
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 
 /** The live contexts that share one detector. */
 public final class Receivers {
@@ -34,7 +34,8 @@ public final class Receivers {
         boolean fail = false;
         boolean logged = false;
         Map<Boolean, List<Receiver>> byAllowance = receivers.stream()
-                .collect(Collectors.partitioningBy(receiver -> receiver.allowances().allows(call)));
+                .collect(Collectors.partitioningBy(
+                        receiver -> receiver.allowances().allows(call)));
         boolean allowedElsewhere = !byAllowance.getOrDefault(true, List.of()).isEmpty();
         for (Receiver receiver : byAllowance.getOrDefault(false, List.of())) {
             // The contexts write to the same log, so only one of them reports a call.

@@ -33,7 +33,8 @@ class FindingsTest {
     void refusedBlockIsLoggedAsTheApplicationMayCatchIt(CapturedOutput output) {
         StackTraceElement caller = new StackTraceElement("com.example.A", "price", "A.java", 1);
         findings.add(
-                new BlockingCall(BlockingCall.REFUSED_BLOCK, "loop-1", List.of(caller), caller, List.of(), Instant.EPOCH, null),
+                new BlockingCall(
+                        BlockingCall.REFUSED_BLOCK, "loop-1", List.of(caller), caller, List.of(), Instant.EPOCH, null),
                 true);
         log.close();
 
