@@ -58,12 +58,11 @@ public class OffloadEndpoint {
                 detector.report());
     }
 
-    /** Every mapped handler and route, and whatever else has blocked a loop, such as a filter. Worst first. */
+    /** Every mapped handler and route, and whatever else has blocked a loop, such as a filter or {@code unknown}. Worst first. */
     private List<HandlerView> handlers() {
         Map<String, Long> blocked = watchdog.blockedNanos();
         Map<String, HandlerView> views = new TreeMap<>();
         blocked.forEach((name, nanos) -> views.put(name, new HandlerView(name, null, Math.ceilDiv(nanos, 1_000_000))));
-        views.remove(Culprit.UNKNOWN);
         for (Handler handler : culprits.handlers()) {
             HandlerView known = views.get(handler.name());
             if (known != null || handler.isMapped()) {

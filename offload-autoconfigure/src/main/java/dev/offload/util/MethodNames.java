@@ -1,9 +1,12 @@
 package dev.offload.util;
 
+import java.util.regex.Pattern;
+
 /** The form in which meters and logs name a method: {@code OrderController#place}. */
 public final class MethodNames {
 
     private static final String LAMBDA = "lambda$";
+    private static final Pattern UNNAMED = Pattern.compile("(?:\\$\\d+)*(?:\\$\\$.*)?$");
 
     private MethodNames() {}
 
@@ -12,7 +15,18 @@ public final class MethodNames {
         return simpleName(className) + "#" + declaringMethod(methodName);
     }
 
-    private static String simpleName(String className) {
+    /** {@code com.example.OrderController#place}. */
+    public static String qualified(String className, String methodName) {
+        return qualifiedName(className) + "#" + declaringMethod(methodName);
+    }
+
+    /** A generated or anonymous class takes the name of the class that it belongs to. */
+    public static String qualifiedName(String className) {
+        return UNNAMED.matcher(className).replaceFirst("");
+    }
+
+    /** The class as {@link #of} prints it. */
+    public static String simpleName(String className) {
         String name = className.substring(className.lastIndexOf('.') + 1);
         int generated = name.indexOf("$$");
         String[] nesting = (generated > 0 ? name.substring(0, generated) : name).split("\\$", -1);

@@ -14,7 +14,10 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.event.EventListener;
+import org.springframework.web.bind.annotation.ControllerAdvice;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.ModelAttribute;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.function.server.RouterFunction;
@@ -25,6 +28,7 @@ import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** Reaches {@link Store} from every kind of place. */
 @Configuration(proxyBeanMethods = false)
@@ -35,7 +39,10 @@ import reactor.core.publisher.Mono;
     Shop.Games.class,
     Shop.Quotes.class,
     Shop.Audit.class,
-    Shop.Events.class
+    Shop.Events.class,
+    Shop.Models.class,
+    com.example.shop.v1.CartController.class,
+    com.example.shop.v2.CartController.class
 })
 public class Shop {
 
@@ -58,6 +65,18 @@ public class Shop {
     }
 
     @Bean
+    RouterFunction<ServerResponse> estimateRoutes(Quotes quotes) {
+        return route().GET("/estimate", quotes::estimate).build();
+    }
+
+    @Bean
+    WebFilter deferringFilter(Store store) {
+        return (exchange, chain) -> exchange.getRequest().getPath().value().equals("/deferring")
+                ? store.loadTenant().then(chain.filter(exchange))
+                : chain.filter(exchange);
+    }
+
+    @Bean
     WebFilter tenantFilter(Store store) {
         return (exchange, chain) -> loadOn("/tenant", store, exchange, chain);
     }
@@ -77,7 +96,7 @@ public class Shop {
             this.store = store;
         }
 
-        @GetMapping({"/ok", "/tenant", "/audited"})
+        @GetMapping({"/ok", "/tenant", "/audited", "/deferring"})
         String ok() {
             return "ok";
         }
@@ -111,6 +130,31 @@ public class Shop {
         @GetMapping("/annotated")
         Mono<String> annotated() {
             return Mono.delay(Duration.ofMillis(1)).map(_ -> store.load());
+        }
+
+        @GetMapping("/moved")
+        Mono<String> moved() {
+            return store.loadLater().subscribeOn(Schedulers.parallel());
+        }
+
+        @GetMapping("/find")
+        String find() {
+            return store.load();
+        }
+
+        @Blocking
+        @GetMapping("/find/{id}")
+        String find(@PathVariable("id") String id) {
+            return store.load() + id;
+        }
+
+        @GetMapping("/model")
+        void model() {}
+
+        @Blocking("jdbc")
+        @GetMapping("/model/offloaded")
+        String modelOffloaded(@ModelAttribute("thread") String thread) {
+            return thread;
         }
 
         @GetMapping("/bypass")
@@ -176,6 +220,21 @@ public class Shop {
     record Quotes(Store store) {
         Mono<ServerResponse> quote(ServerRequest request) {
             return ok().bodyValue(store.load() + request.path());
+        }
+
+        Mono<ServerResponse> estimate(ServerRequest request) {
+            return ok().header("Path", request.path()).body(store.loadLater(), String.class);
+        }
+    }
+
+    @ControllerAdvice
+    record Models(Store store) {
+        @ModelAttribute("thread")
+        String thread(ServerWebExchange exchange) {
+            if (exchange.getRequest().getPath().value().startsWith("/model")) {
+                store.load();
+            }
+            return Thread.currentThread().getName();
         }
     }
 

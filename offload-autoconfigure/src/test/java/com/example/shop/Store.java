@@ -22,6 +22,10 @@ public class Store {
         return Mono.fromCallable(this::load);
     }
 
+    public Mono<Void> loadTenant() {
+        return Mono.fromRunnable(() -> release.acquireUninterruptibly());
+    }
+
     @Blocking
     public Mono<String> loadOffloaded() {
         return Mono.just(load());

@@ -18,12 +18,23 @@ public final class Advice {
             "org.springframework.graphql.data.method.",
             "org.springframework.messaging.handler.invocation.");
 
+    /**
+     * The operators with which WebFlux looks for a request's handler, innermost first. Work that the handler has
+     * deferred is subscribed to inside them, after the frames of {@link #DISPATCHERS} have returned.
+     */
+    private static final List<String> HANDLER_LOOKUP = List.of(
+            "reactor.core.publisher.MonoNext",
+            "reactor.core.publisher.FluxConcatMap",
+            "reactor.core.publisher.FluxIterable");
+
     /** Sources that signal on a thread of their own. */
     private static final List<String> BOUNDARIES = List.of(
             "reactor.core.publisher.MonoDelay",
             "reactor.core.publisher.FluxInterval",
             "reactor.core.publisher.FluxPublishOn",
             "reactor.core.publisher.MonoPublishOn",
+            "reactor.core.publisher.FluxSubscribeOn",
+            "reactor.core.publisher.MonoSubscribeOn",
             "reactor.core.publisher.MonoCompletionStage",
             "reactor.netty.http.client.",
             "io.lettuce.",
@@ -37,12 +48,11 @@ public final class Advice {
     public static String forCulprit(Culprit culprit) {
         return culprit.infrastructure()
                 .map(shared -> "All handlers share " + shared.type() + ", so fix it there. " + shared.fix())
-                .or(() -> culprit.annotatedFrame().map(Advice::forAnnotated))
+                .or(() -> culprit.annotatedFrame().map(frame -> forAnnotated(culprit.nameOf(frame), frame)))
                 .orElseGet(() -> forPlace(culprit));
     }
 
-    private static String forAnnotated(StackTraceElement frame) {
-        String method = MethodNames.of(frame.getClassName(), frame.getMethodName());
+    private static String forAnnotated(String method, StackTraceElement frame) {
         boolean lambda = !MethodNames.declaringMethod(frame.getMethodName()).equals(frame.getMethodName());
         return lambda
                 ? hasLeftScheduler(method)
@@ -72,7 +82,9 @@ public final class Advice {
         if (followsBoundary(culprit)) {
             return "This code follows an asynchronous step, and runs on that step's thread. " + WRAP_IN_FLAT_MAP;
         }
-        return handler == null ? "Annotate the handler" + OR_WRAP : forHandler(handler);
+        return handler == null
+                ? "Wrap the call in Offload.call, and continue from the Mono that it returns."
+                : forHandler(handler);
     }
 
     private static String forHandler(Handler handler) {
@@ -86,9 +98,20 @@ public final class Advice {
         };
     }
 
+    /** A step ahead of the handler, such as Spring Security's, does not count: {@code @Blocking} takes effect after it. */
     private static boolean followsBoundary(Culprit culprit) {
-        return culprit.callers().stream()
-                .takeWhile(frame -> !Libraries.isIn(frame, DISPATCHERS))
-                .anyMatch(frame -> Libraries.isIn(frame, BOUNDARIES));
+        int matched = 0;
+        for (StackTraceElement frame : culprit.callers()) {
+            if (frame.getClassName().startsWith(HANDLER_LOOKUP.get(matched))) {
+                matched++;
+            }
+            if (matched == HANDLER_LOOKUP.size() || Libraries.isIn(frame, DISPATCHERS)) {
+                return false;
+            }
+            if (Libraries.isIn(frame, BOUNDARIES)) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -47,7 +47,7 @@ public final class Culprit {
         return frame == null ? UNKNOWN : MethodNames.of(frame.getClassName(), frame.getMethodName());
     }
 
-    /** The handler, route, filter or listener that the code was serving, in the form of {@link #name()}. */
+    /** The handler, route, filter or listener that the code was serving, as {@link Handler#name()} has it. */
     public String handler() {
         return handler == null ? UNKNOWN : handler.name();
     }
@@ -84,6 +84,11 @@ public final class Culprit {
                 .takeWhile(caller -> !Libraries.isOperator(caller.getClassName()))
                 .filter(handlers::isAnnotated)
                 .findFirst();
+    }
+
+    /** The method of {@code caller}, named as a handler would be. */
+    String nameOf(StackTraceElement caller) {
+        return handlers.nameOf(caller.getClassName(), caller.getMethodName());
     }
 
     /** The class that an operator called, which names the component where no frame is the application's. */

@@ -40,7 +40,10 @@ public final class Culprits {
         this.requestHandlers = requestHandlers;
     }
 
-    /** Null if the thread is working for no request, or for one that has not been mapped to a handler. */
+    /**
+     * {@code com.example.OrderController#place}. Null if the thread is working for no request, or for one that has not
+     * been mapped to a handler.
+     */
     public @Nullable String handlerOfRequestOn(Thread thread) {
         return requestHandlers.apply(thread);
     }

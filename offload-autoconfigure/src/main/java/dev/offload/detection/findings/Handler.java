@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A method through which work enters the application.
  *
- * @param name {@code OrderController#place}, which covers the method's overloads and lambdas
+ * @param name {@code OrderController#place}, which covers the method's overloads and lambdas. The class has its full
+ *     name if another class with handlers has the same simple name.
  * @param library whether its class is a library's, which the user cannot annotate
  * @param scheduler null unless {@code @Blocking} offloads it
  */

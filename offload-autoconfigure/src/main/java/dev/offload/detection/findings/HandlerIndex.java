@@ -20,18 +20,44 @@ public final class HandlerIndex {
     private final Map<String, Handler> byName = new TreeMap<>();
     private final Map<Site, Handler> bySite = new HashMap<>();
     private final Map<String, Handler> byClass = new HashMap<>();
-    private final Set<Site> annotated = new HashSet<>();
+    private final Map<Site, Boolean> annotated = new HashMap<>();
+    private final Set<String> inherited = new HashSet<>();
+    private final Set<String> ambiguous = new HashSet<>();
+
+    /** For handlers whose classes all differ in their simple names. */
+    public HandlerIndex() {}
+
+    /** {@code handlerTypes} are the full names of the classes that have handlers. */
+    public HandlerIndex(Collection<String> handlerTypes) {
+        Set<String> seen = new HashSet<>();
+        handlerTypes.stream()
+                .map(MethodNames::qualifiedName)
+                .distinct()
+                .map(MethodNames::simpleName)
+                .filter(name -> !seen.add(name))
+                .forEach(ambiguous::add);
+    }
+
+    /** {@code OrderController#place}, with the class's full name if its simple name fits two classes with handlers. */
+    public String nameOf(String type, String method) {
+        return ambiguous.contains(MethodNames.simpleName(type))
+                ? MethodNames.qualified(type, method)
+                : MethodNames.of(type, method);
+    }
 
     /** Adds a handler whose body is {@code method} of the class named {@code type}. */
     public void add(Handler handler, String type, String method) {
         byName.merge(handler.name(), handler, HandlerIndex::onLoopIfEitherIs);
-        // Beans that inherit one method look alike on a stack, so its frames take the name of the class that has it.
-        bySite.merge(
-                new Site(type, method),
-                handler,
-                (known, other) -> known.name().equals(other.name())
-                        ? onLoopIfEitherIs(known, other)
-                        : new Handler(MethodNames.of(type, method), known.kind(), known.library(), null));
+        bySite.merge(new Site(type, method), handler, (known, other) -> {
+            if (known.name().equals(other.name())) {
+                return onLoopIfEitherIs(known, other);
+            }
+            // Beans that inherit one method look alike on a stack, so its frames take the name of the class that has
+            // it.
+            String name = nameOf(type, method);
+            inherited.add(name);
+            return new Handler(name, known.kind(), known.library(), null);
+        });
     }
 
     /** Lets every method of a class with one purpose, such as a filter's, stand for {@code handler}. */
@@ -39,13 +65,14 @@ public final class HandlerIndex {
         byClass.put(type, handler);
     }
 
-    /** Notes a method that {@code @Blocking} offloads, whether or not it is a handler. */
-    public void addAnnotated(String type, String method) {
-        annotated.add(new Site(type, method));
+    /** Notes whether {@code @Blocking} offloads a method, which need not be a handler. */
+    public void addMethod(String type, String method, boolean offloaded) {
+        annotated.merge(new Site(type, method), offloaded, Boolean::logicalAnd);
     }
 
+    /** A frame does not tell overloads apart, so all of them must have the annotation. */
     boolean isAnnotated(StackTraceElement frame) {
-        return annotated.contains(Site.of(frame));
+        return annotated.getOrDefault(Site.of(frame), false);
     }
 
     /** Sorted by name. */
@@ -59,7 +86,7 @@ public final class HandlerIndex {
      */
     @Nullable
     Handler find(List<StackTraceElement> frames, @Nullable String ofRequest) {
-        Handler served = ofRequest == null ? null : byName.get(ofRequest);
+        Handler served = ofRequest == null ? null : withFullName(ofRequest);
         Handler found = null;
         boolean direct = true;
         for (StackTraceElement frame : frames) {
@@ -75,8 +102,13 @@ public final class HandlerIndex {
                 found = handler;
             }
         }
-        boolean inherited = found != null && found.isMapped() && !byName.containsKey(found.name());
-        return served != null && (found == null || inherited) ? served : found;
+        boolean shared = found != null && found.isMapped() && inherited.contains(found.name());
+        return served != null && (found == null || shared) ? served : found;
+    }
+
+    private @Nullable Handler withFullName(String name) {
+        int separator = name.indexOf('#');
+        return byName.get(nameOf(name.substring(0, separator), name.substring(separator + 1)));
     }
 
     /** A handler that another one calls is its helper, unless the caller only routes or is a library's. */

@@ -9,7 +9,9 @@ import dev.offload.offloading.method.BlockingMethods;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -39,42 +41,59 @@ public final class HandlerScanner {
                 types.add(ClassUtils.getUserClass(type));
             }
         }
-        HandlerIndex index = new HandlerIndex();
-        for (Class<?> type : types) {
-            try {
-                addHandlers(type, index);
-            } catch (IllegalStateException | TypeNotPresentException | LinkageError missingClass) {
-                // A method's signature names an absent library, so Spring cannot map this class's methods either.
-            }
-        }
+        List<BeanMethod> methods =
+                types.stream().flatMap(type -> methodsOf(type).stream()).toList();
+        HandlerIndex index = new HandlerIndex(methods.stream()
+                .filter(method -> method.kind() != null)
+                .map(BeanMethod::namedAfter)
+                .toList());
+        methods.forEach(method -> method.addTo(index));
         return index;
     }
 
-    private void addHandlers(Class<?> type, HandlerIndex index) {
-        HandlerKinds kinds = new HandlerKinds(type);
-        boolean library = culprits.isLibrary(type.getName());
-        if (library && !kinds.servesRequests()) {
-            return;
-        }
-        for (Method method : ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
-            Handler.Kind kind = kinds.of(method);
-            String scheduler = scheduler(type, method);
-            String declaring = method.getDeclaringClass().getName();
-            if (scheduler != null) {
-                index.addAnnotated(declaring, method.getName());
+    private List<BeanMethod> methodsOf(Class<?> type) {
+        try {
+            HandlerKinds kinds = new HandlerKinds(type);
+            boolean library = culprits.isLibrary(type.getName());
+            if (library && !kinds.servesRequests()) {
+                return List.of();
             }
-            if (kind != null) {
-                Handler handler = new Handler(BlockingMethod.nameOf(type, method), kind, library, scheduler);
-                index.add(handler, declaring, method.getName());
-                if (kind == Handler.Kind.FILTER && !Annotations.isBeanMethod(method)) {
-                    index.addClass(handler, type.getName());
-                }
-            }
+            return Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS))
+                    .map(method -> new BeanMethod(type, method, kinds.of(method), library, scheduler(type, method)))
+                    .toList();
+        } catch (IllegalStateException | TypeNotPresentException | LinkageError missingClass) {
+            // A method's signature names an absent library, so Spring cannot map this class's methods either.
+            return List.of();
         }
     }
 
     private @Nullable String scheduler(Class<?> type, Method method) {
         BlockingMethod blocking = annotated == null ? null : annotated.find(method, type);
         return blocking != null && blocking.isOffloaded() ? blocking.offloader().schedulerName() : null;
+    }
+
+    /** {@code kind} is null if the method is no handler. */
+    private record BeanMethod(
+            Class<?> type,
+            Method method,
+            Handler.@Nullable Kind kind,
+            boolean library,
+            @Nullable String scheduler) {
+
+        String namedAfter() {
+            return BlockingMethod.classNameOf(type, method);
+        }
+
+        void addTo(HandlerIndex index) {
+            String declaring = method.getDeclaringClass().getName();
+            index.addMethod(declaring, method.getName(), scheduler != null);
+            if (kind != null) {
+                Handler handler = new Handler(index.nameOf(namedAfter(), method.getName()), kind, library, scheduler);
+                index.add(handler, declaring, method.getName());
+                if (kind == Handler.Kind.FILTER && !Annotations.isBeanMethod(method)) {
+                    index.addClass(handler, type.getName());
+                }
+            }
+        }
     }
 }

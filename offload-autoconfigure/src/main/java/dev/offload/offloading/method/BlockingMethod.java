@@ -54,8 +54,12 @@ public final class BlockingMethod {
     }
 
     public static String nameOf(Class<?> beanClass, Method method) {
-        Class<?> named = BlockingClass.isGenerated(beanClass) ? method.getDeclaringClass() : beanClass;
-        return MethodNames.of(named.getName(), method.getName());
+        return MethodNames.of(classNameOf(beanClass, method), method.getName());
+    }
+
+    /** The full name of the class that the method is named after. */
+    public static String classNameOf(Class<?> beanClass, Method method) {
+        return (BlockingClass.isGenerated(beanClass) ? method.getDeclaringClass() : beanClass).getName();
     }
 
     /**

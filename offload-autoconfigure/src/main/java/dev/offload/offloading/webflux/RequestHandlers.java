@@ -20,7 +20,7 @@ import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Names the handler that WebFlux has mapped a request to. A route is named after its {@code @Bean} method. */
+/** Gives the full name of the handler that WebFlux has mapped a request to. A route is named after its {@code @Bean} method. */
 public final class RequestHandlers {
 
     /** One entry for each route that the application declares. */
@@ -33,7 +33,7 @@ public final class RequestHandlers {
                     && beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition) {
                 Method factory = definition.getResolvedFactoryMethod();
                 if (factory != null) {
-                    router.accept(new RouteCollector(BlockingMethod.nameOf(factory.getDeclaringClass(), factory)));
+                    router.accept(new RouteCollector(nameOf(factory.getDeclaringClass(), factory)));
                 }
             }
         }
@@ -45,8 +45,12 @@ public final class RequestHandlers {
         Object handler =
                 exchange == null ? null : exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
         return handler instanceof HandlerMethod method
-                ? BlockingMethod.nameOf(method.getBeanType(), method.getMethod())
+                ? nameOf(method.getBeanType(), method.getMethod())
                 : routes.get(handler);
+    }
+
+    private static String nameOf(Class<?> type, Method method) {
+        return BlockingMethod.classNameOf(type, method) + "#" + method.getName();
     }
 
     private final class RouteCollector implements RouterFunctions.Visitor {

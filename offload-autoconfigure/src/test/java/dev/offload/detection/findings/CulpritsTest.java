@@ -121,7 +121,7 @@ class CulpritsTest {
                 .startsWith("All handlers share ch.qos.logback.core.OutputStreamAppender,");
         assertThat(Advice.forCulprit(
                         culprits.find(stack(READ, "com.shop.Order.toString", appender, logger, "com.shop.Web.get"))))
-                .startsWith("Annotate the handler");
+                .startsWith("Wrap the call in Offload.call");
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.offload.detection.watchdog;
 
 import static dev.offload.detection.watchdog.Stalls.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import ch.qos.logback.classic.Logger;
 import com.example.shop.Shop;
@@ -58,6 +59,9 @@ class HandlersIT {
             /tenant    | Shop#tenantFilter | Annotate the filter Shop#tenantFilter with @Blocking
             /sell      | Events#sold       | The listener Events#sold runs on the thread that calls it
             /delayed   | Orders#delayed    | This code follows an asynchronous step
+            /moved     | Orders#moved      | This code follows an asynchronous step
+            /find      | Orders#find       | Annotate the handler Orders#find with @Blocking
+            /model     | Orders#model      | Annotate the handler Orders#model with @Blocking
             /annotated | Orders#annotated  | Orders#annotated has @Blocking, but an asynchronous step
             /bypass    | Orders#bypass     | Store#loadOffloaded has @Blocking, but this call did not go through
             """)
@@ -87,6 +91,47 @@ class HandlersIT {
                 .contains("{\"handler\":\"Orders#offloaded\",\"scheduler\":\"jdbc\",\"blockedMillis\":0}")
                 .contains("{\"handler\":\"Orders#ok\",\"scheduler\":null,\"blockedMillis\":0}")
                 .doesNotContain("\"handler\":\"AdvisedFilter#");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            /v1/cart  | com.example.shop.v1.CartController#show
+            /v1/carts | com.example.shop.v1.CartController#list
+            /v2/carts | com.example.shop.v2.CartController#list
+            """)
+    void controllersWithOneSimpleNameGoByTheirFullNames(String path, String handler) {
+        eachUserOfOneHelperGetsItsOwnEntryAndFix(path, handler, "Annotate the handler " + handler + " with");
+    }
+
+    @Test
+    void workThatAHandlerFunctionDefersIsChargedToItsRoutes() {
+        eachUserOfOneHelperGetsItsOwnEntryAndFix("/estimate", "Shop#estimateRoutes", "Annotate the @Bean method");
+    }
+
+    @Test
+    void controllersWithOneSimpleNameKeepTheirOwnSchedulers() {
+        assertThat(HandlerList.of(app))
+                .filteredOn(view -> view.handler().endsWith("CartController#show"))
+                .extracting(HandlerView::handler, HandlerView::scheduler)
+                .containsExactlyInAnyOrder(
+                        tuple("com.example.shop.v1.CartController#show", null),
+                        tuple("com.example.shop.v2.CartController#show", "jdbc"));
+    }
+
+    @Test
+    void annotatingTheHandlerMovesTheModelMethodOfAControllerAdvice() {
+        store.release();
+
+        assertThat(app.get("/model/offloaded").body()).contains("jdbc");
+    }
+
+    @Test
+    void workThatAFilterDefersIsToBeWrappedAndIsListedAsUnknown() {
+        assertThat(stall("/deferring", "(wait) in Store#loadTenant", store::release))
+                .contains("Wrap the call in Offload.call")
+                .doesNotContain("Annotate");
+
+        eventually().until(() -> HandlerList.blockedMillis(app, "unknown") > 0);
     }
 
     @Test
@@ -156,13 +201,7 @@ class HandlersIT {
     }
 
     private static String stall(String path, String inWarning, Runnable release) {
-        var response = app.getAsync(path);
-        try {
-            return log.await(inWarning);
-        } finally {
-            release.run();
-            assertThat(response.join().statusCode()).isEqualTo(200);
-        }
+        return log.awaitDuring(app, path, inWarning, release);
     }
 
     private static void awaitStallOf(String handler) {

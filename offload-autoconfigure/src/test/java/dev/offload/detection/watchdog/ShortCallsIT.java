@@ -60,7 +60,7 @@ class ShortCallsIT {
         assertEstimated("query");
         assertEstimated("deferred");
         assertThat(HandlerList.of(app))
-                .filteredOn(view -> view.blockedMillis() > 0)
+                .filteredOn(view -> view.blockedMillis() > 0 && !view.handler().equals("unknown"))
                 .hasSize(2);
         assertThat(log.await("is repeatedly blocked (io) in ShortCalls#roundTrip"))
                 .contains(" for ShortCalls#query.", "Annotate the handler ShortCalls#query");

@@ -1,8 +1,11 @@
 package dev.offload.detection.watchdog;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.UnsynchronizedAppenderBase;
+import dev.offload.support.App;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.LoggerFactory;
@@ -30,6 +33,17 @@ public final class WatchdogLog extends UnsynchronizedAppenderBase<ILoggingEvent>
         return Stalls.eventually()
                 .until(() -> containing(text), found -> !found.isEmpty())
                 .get(0);
+    }
+
+    /** Holds a request for {@code path} until a message has {@code text}, and then lets it succeed. */
+    String awaitDuring(App app, String path, String text, Runnable release) {
+        var response = app.getAsync(path);
+        try {
+            return await(text);
+        } finally {
+            release.run();
+            assertThat(response.join().statusCode()).isEqualTo(200);
+        }
     }
 
     @Override

@@ -109,6 +109,7 @@ class EightyHandlersIT {
         return listed.stream()
                 .filter(entry -> entry.required("blockedMillis").asDouble() > 0)
                 .map(EightyHandlersIT::name)
+                .filter(name -> !name.equals("unknown"))
                 .toList();
     }
 
